@@ -1,0 +1,3 @@
+//! The `agr` command.
+
+fn main() {}

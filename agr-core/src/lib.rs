@@ -1,0 +1,21 @@
+//! The vocabulary of agr, its attributes and, behind `runtime`, an Agent/Group/Role kernel on tokio.
+
+// Lets the attributes, which name this crate by its absolute path, weave the kernel too.
+extern crate self as agr_core;
+
+mod id;
+mod kind;
+mod message;
+mod name;
+pub mod organization;
+mod outcome;
+mod record;
+pub mod weave;
+
+pub use agr_macros::pointcut;
+pub use id::{AgentId, KernelId, MessageId};
+pub use kind::{Family, Kind, Origin, Via};
+pub use message::Message;
+pub use name::{Group, Name, Role};
+pub use outcome::{Outcome, Refusal};
+pub use record::{OwnedRecord, Record, TEXT_LIMIT_BYTES, Text};

@@ -1,0 +1,151 @@
+//! One call of a woven function, and the commit that turns it into a record.
+
+use std::panic::Location;
+
+use tracing::Span;
+use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
+
+use super::{Observer, Scope, WOVEN, sink};
+use crate::{Kind, Name, Record, record};
+
+/// A woven function.
+#[derive(Debug)]
+pub struct Site {
+    kind: Kind,
+    function: &'static str,
+}
+
+impl Site {
+    #[doc(hidden)]
+    pub const fn new(
+        kind: Kind,
+        function: &'static str,
+        _module: &'static str,
+        _file: &'static str,
+        _line: u32,
+    ) -> Self {
+        Self { kind, function }
+    }
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Call {
+    kind: Kind,
+    site: &'static Site,
+    location: &'static Location<'static>,
+}
+
+/// One call of a primitive. `#[pointcut(kind as point)]` binds it for [`commit!`](crate::commit).
+///
+/// With monitoring off it has no size, so it can be stored and passed on freely.
+#[derive(Clone, Copy, Debug)]
+pub struct JoinPoint([Call; WOVEN as usize]);
+
+impl JoinPoint {
+    #[doc(hidden)]
+    #[inline(always)]
+    #[track_caller]
+    pub fn called(site: &'static Site) -> Self {
+        Self(
+            [Call {
+                kind: site.kind,
+                site,
+                location: Location::caller(),
+            }; WOVEN as usize],
+        )
+    }
+
+    /// The same call, for a record of another kind: the mail that a purge discards, say.
+    #[inline(always)]
+    pub fn also(self, kind: Kind) -> Self {
+        Self(self.0.map(|call| Call { kind, ..call }))
+    }
+
+    /// Whether anyone may be listening. If not, no record need be built.
+    #[inline(always)]
+    pub fn is_heard(self) -> bool {
+        self.0.first().is_some_and(|call| {
+            call.kind.family().is_woven() && (sink::any() || may_be_traced(call.kind))
+        })
+    }
+
+    /// Runs `commit!`: `fill` gets the blank record and the observer, and hands both to [`Self::emit`].
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn draft(self, observer: Option<&Observer>, fill: impl FnOnce(Record<'_>, &Observer)) {
+        let Some(call) = self.0.first() else { return };
+        let scope = Scope::current();
+        let observer = observer.unwrap_or(&scope.observer);
+        let (function, file) = (
+            Name::new(call.site.function),
+            Name::new(call.location.file()),
+        );
+        let record = Record {
+            agent: scope.agent,
+            cause: scope.cause,
+            kernel: observer.kernel,
+            simulated_ns: observer.simulated_ns(),
+            function: Some(&function),
+            file: Some(&file),
+            line: Some(call.location.line()),
+            ..Record::new(call.kind)
+        };
+        fill(record, observer);
+    }
+
+    #[doc(hidden)]
+    #[inline(always)]
+    pub fn emit(record: &Record<'_>, observer: &Observer) {
+        if let Some(sink) = observer.sink() {
+            sink.record(record);
+        }
+        if record.kind == Kind::Receive && record.message.some().is_some() {
+            Scope::set_cause(record.agent, record.message);
+        }
+        if may_be_traced(record.kind) {
+            record::span(record, || Span::current().id());
+        }
+    }
+}
+
+#[inline(always)]
+fn may_be_traced(kind: Kind) -> bool {
+    let level = kind.family().level();
+    level <= STATIC_MAX_LEVEL && level <= LevelFilter::current()
+}
+
+/// Commits one record of a [`JoinPoint`](crate::weave::JoinPoint). Call it before the effect is
+/// visible to another thread, so that the order of records is causal.
+///
+/// Each `field = value` sets a field of [`Record`](crate::Record), through `Into`. The values are
+/// evaluated only if someone listens. `agent` and `cause` default to those of the thread's
+/// [`Scope`](crate::weave::Scope), and `outcome` to `ok`. `commit!(point => &observer, ..)` sends
+/// the record to a kernel's own [`Observer`](crate::weave::Observer).
+#[macro_export]
+macro_rules! commit {
+    (@ $point:expr, $observer:expr $(, $field:ident = $value:expr)*) => {{
+        let point: $crate::weave::JoinPoint = $point;
+        if $crate::weave::WOVEN && point.is_heard() {
+            point.draft($observer, |draft, observer| {
+                // One statement, so that temporaries in the values outlive the record.
+                $crate::weave::JoinPoint::emit(
+                    &match ($(::core::convert::Into::into($value),)*) {
+                        ($($field,)*) => {
+                            #[allow(unused_mut)]
+                            let mut record = draft;
+                            $(record.$field = $field;)*
+                            record
+                        }
+                    },
+                    observer,
+                );
+            });
+        }
+    }};
+    ($point:expr => $observer:expr $(, $field:ident = $value:expr)* $(,)?) => {
+        $crate::commit!(@ $point, ::core::option::Option::Some($observer) $(, $field = $value)*)
+    };
+    ($point:expr $(, $field:ident = $value:expr)* $(,)?) => {
+        $crate::commit!(@ $point, ::core::option::Option::None $(, $field = $value)*)
+    };
+}

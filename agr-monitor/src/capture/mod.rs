@@ -1,0 +1,1 @@
+//! From the threads of a running program to one ordered stream.

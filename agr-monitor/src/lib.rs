@@ -1,0 +1,12 @@
+//! Records what a society of agents did, and turns it into graphs, statistics and logs.
+
+mod capture;
+mod entry;
+pub mod recording;
+pub mod render;
+mod society;
+pub mod views;
+
+pub use capture::*;
+pub use entry::{Entry, Fold, Notice, Place, Shape};
+pub use society::*;

@@ -1,0 +1,1 @@
+//! Views as text, JSON, XML, DOT and Mermaid.

@@ -1,0 +1,1 @@
+//! The state that every view rests on.

@@ -1,0 +1,1 @@
+//! Folds over a run, with no I/O and no clock.

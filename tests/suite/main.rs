@@ -1,0 +1,1 @@
+//! The one test binary for everything that crosses crates: one module per subject.
