@@ -1,1 +1,29 @@
-//! The `.agr` file.
+//! The `.agr` file: a header, hash-chained blocks of entries, and a seal.
+//!
+//! [`Recording`] reads one. `docs/recording-format.md` specifies the bytes.
+
+mod block;
+mod chain;
+mod decoder;
+mod dictionary;
+mod encoder;
+mod error;
+mod frame;
+mod header;
+mod integrity;
+mod model;
+mod reader;
+mod replay;
+mod scanner;
+mod selection;
+mod wire;
+mod writer;
+
+pub(crate) use block::RawBlock;
+pub(crate) use encoder::{Encoder, Memo};
+pub use error::{Error, ErrorKind};
+pub use header::{FORMAT_VERSION, Header};
+pub use integrity::{Finding, Integrity, Problem};
+pub use reader::Recording;
+pub use selection::Selection;
+pub(crate) use writer::Writer;

@@ -1,0 +1,203 @@
+//! Turns a block's payload back into entries.
+
+use agr_core::{AgentId, MessageId};
+
+use super::block::{ENTRY_LIMIT, ITEM_LIMIT, Section, Sections};
+use super::dictionary::Dictionary;
+use super::frame::Frame;
+use super::model::{Coder, Details, FIELDS, Field, Form, Model, Row, TICK_NS, flag};
+use super::selection::Sieve;
+use super::wire::Malformed;
+use crate::{Entry, Notice};
+
+/// Eight bytes can be read at any `u8` offset into this many, unchecked.
+const WINDOW_BYTES: usize = 256 + 8;
+
+/// A block, decoded and checked. Its buffers serve one block after another.
+#[derive(Default)]
+pub(super) struct Decoded {
+    pub rows: Vec<Row>,
+    /// Each with the number of `rows` before it.
+    pub notices: Vec<(usize, Notice)>,
+    /// The entries in words that this release lacks.
+    pub unknown: u64,
+    dictionary: Dictionary,
+    text: String,
+}
+
+impl Decoded {
+    /// One of its own `rows` as an entry, unless it is unknown.
+    #[inline]
+    pub fn entry(&self, row: &Row) -> Option<Entry<'_>> {
+        let has = |flag| row.flags & flag != 0;
+        Some(Entry {
+            real_ns: row.ticks.wrapping_mul(TICK_NS),
+            simulated_ns: has(flag::SIMULATED).then_some(row.simulated_ns),
+            agent: AgentId(row.agent),
+            peer: AgentId(row.peer),
+            message: MessageId(row.message),
+            conversation: MessageId(row.conversation),
+            answers: MessageId(row.answers),
+            cause: MessageId(row.cause),
+            timeout_ms: has(flag::TIMEOUT).then_some(row.details.timeout_ms),
+            shape: self.dictionary.shapes[row.shape as usize].as_ref()?,
+            place: self
+                .dictionary
+                .places
+                .get((row.details.place as usize).wrapping_sub(1)),
+            text: has(flag::TEXT)
+                .then(|| &self.text[row.text_start as usize..][..row.details.text_bytes as usize]),
+        })
+    }
+}
+
+/// Decodes one block after another, in any order.
+pub(super) struct Decoder<'a> {
+    sections: Sections,
+    model: Model,
+    sieve: Option<Sieve<'a>>,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(sieve: Option<Sieve<'a>>) -> Self {
+        Self {
+            sections: Sections::default(),
+            model: Model::new(),
+            sieve,
+        }
+    }
+
+    pub fn decode(&mut self, frame: &Frame, out: &mut Decoded) -> Result<(), Malformed> {
+        let entries = frame.head.records;
+        if entries > ENTRY_LIMIT {
+            return Err(Malformed);
+        }
+        self.sections.unpack(frame.payload())?;
+        self.sections.pad(Section::Differences, WINDOW_BYTES);
+        let text = str::from_utf8(self.sections.input(Section::Text).0).map_err(|_| Malformed)?;
+        text.clone_into(&mut out.text);
+        out.dictionary = Dictionary::read(&self.sections)?;
+        out.rows.clear();
+        out.notices.clear();
+        out.unknown = 0;
+        self.model.reset();
+        self.model.expect_shapes(out.dictionary.shapes.len());
+        self.decode_rows(entries, out)
+    }
+
+    fn decode_rows(&mut self, entries: u32, out: &mut Decoded) -> Result<(), Malformed> {
+        let dictionary = &out.dictionary;
+        let layouts = self
+            .sections
+            .input(Section::Forms)
+            .list(ITEM_LIMIT, |input| {
+                Layout::of(Form(u128::from_le_bytes(input.array()?)), dictionary)
+            })?;
+        let mut codes = self.sections.input(Section::Codes);
+        let mut differences = self.sections.input(Section::Differences).0;
+        let mut text = out.text.as_str();
+        let mut done = 0;
+        for &(position, notice) in dictionary.notices.iter().chain(&[(entries, None)]) {
+            if !(done..=entries).contains(&position) {
+                return Err(Malformed);
+            }
+            for _ in done..position {
+                let layout = layouts
+                    .get(Form::read_index(&mut codes)?)
+                    .ok_or(Malformed)?;
+                let window = differences.first_chunk().ok_or(Malformed)?;
+                differences = &differences[usize::from(layout.bytes)..];
+                let mut row = Row {
+                    shape: layout.shape,
+                    flags: layout.flags,
+                    text_start: (out.text.len() - text.len()) as u32,
+                    ..Row::default()
+                };
+                self.model.step(&mut Reading { layout, window }, &mut row);
+                if row.flags & flag::TEXT != 0 {
+                    text = text
+                        .get(row.details.text_bytes as usize..)
+                        .ok_or(Malformed)?;
+                }
+                if row.details.place as usize > dictionary.places.len() {
+                    return Err(Malformed);
+                }
+                out.unknown += u64::from(layout.kind.is_none());
+                let wanted = match (&mut self.sieve, layout.kind) {
+                    (Some(sieve), Some(kind)) => sieve.may_concern(kind, &row),
+                    _ => true,
+                };
+                if wanted {
+                    out.rows.push(row);
+                }
+            }
+            done = position;
+            out.notices
+                .extend(notice.map(|notice| (out.rows.len(), notice)));
+        }
+        let all_read = codes.is_empty() && text.is_empty() && differences.len() == WINDOW_BYTES;
+        all_read.then_some(()).ok_or(Malformed)
+    }
+}
+
+/// A [`Form`], checked and worked out so that reading a field takes no branch.
+struct Layout {
+    masks: [u64; FIELDS],
+    offsets: [u8; FIELDS],
+    bases: [u8; FIELDS],
+    bytes: u8,
+    has_details: bool,
+    flags: u8,
+    shape: u32,
+    kind: Option<agr_core::Kind>,
+}
+
+impl Layout {
+    fn of(form: Form, dictionary: &Dictionary) -> Result<Self, Malformed> {
+        let shape = dictionary
+            .shapes
+            .get(form.shape() as usize)
+            .ok_or(Malformed)?;
+        let mut layout = Self {
+            masks: [0; FIELDS],
+            offsets: [0; FIELDS],
+            bases: [0; FIELDS],
+            bytes: 0,
+            has_details: (Field::Place as usize..FIELDS).any(|field| form.mode(field) != (0, 0)),
+            flags: form.flags(),
+            shape: form.shape(),
+            kind: shape.as_ref().map(|shape| shape.kind),
+        };
+        for field in 0..FIELDS {
+            let (base, width) = form.mode(field);
+            layout.masks[field] =
+                u64::try_from((1u128 << (8 * width)) - 1).map_err(|_| Malformed)?;
+            layout.offsets[field] = layout.bytes;
+            layout.bases[field] = base;
+            layout.bytes += width;
+        }
+        Ok(layout)
+    }
+}
+
+/// Reads the fields of one entry.
+struct Reading<'a> {
+    layout: &'a Layout,
+    window: &'a [u8; WINDOW_BYTES],
+}
+
+impl Coder for Reading<'_> {
+    #[inline(always)]
+    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) {
+        let (layout, field) = (self.layout, field as usize);
+        let bytes = self.window[usize::from(layout.offsets[field])..].first_chunk();
+        let zigzag = bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)) & layout.masks[field];
+        let difference = zigzag >> 1 ^ (zigzag & 1).wrapping_neg();
+        *value = bases[usize::from(layout.bases[field]).min(N - 1)].wrapping_add(difference);
+    }
+
+    #[inline(always)]
+    fn has_details(&self, _: &Details, _: &Details) -> bool {
+        self.layout.has_details
+    }
+}

@@ -1,0 +1,230 @@
+//! Turns entries into blocks, on the collector's thread.
+
+use std::mem;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use agr_core::Kind;
+
+use super::block::{ENTRY_LIMIT, ITEM_LIMIT, RawBlock};
+use super::dictionary::{bounded, place_names, shape_names, stored_bytes};
+use super::model::{Coder, Details, Field, Form, Model, Row, TICK_NS, flag};
+use crate::{Entry, Notice, Place, Shape};
+
+// A block is full well short of the format's limits, so a caller may finish a batch first.
+const FULL_ENTRIES: u32 = ENTRY_LIMIT / 2;
+const FULL_ITEMS: usize = ITEM_LIMIT / 4;
+const FULL_STRING_BYTES: usize = 1 << 20;
+
+/// Remembers where one shape or place is in the current block. Keep it beside that one alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Memo {
+    block: u64,
+    index: u32,
+}
+
+/// Fills one block after another.
+pub(crate) struct Encoder {
+    block: RawBlock,
+    /// Unique in the process and never zero, so that no stale [`Memo`] matches.
+    block_id: u64,
+    model: Model,
+    forms: foldhash::HashMap<Form, usize>,
+    items: usize,
+    string_bytes: usize,
+}
+
+fn fresh_block_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(1);
+    NEXT.fetch_add(1, Relaxed)
+}
+
+impl Default for Encoder {
+    fn default() -> Self {
+        Self {
+            block: RawBlock::default(),
+            block_id: fresh_block_id(),
+            model: Model::new(),
+            forms: foldhash::HashMap::default(),
+            items: 0,
+            string_bytes: 0,
+        }
+    }
+}
+
+impl Encoder {
+    /// Adds an entry. `place_memo` is left alone if it has no place.
+    #[inline]
+    pub(crate) fn push(&mut self, entry: &Entry<'_>, shape_memo: &mut Memo, place_memo: &mut Memo) {
+        if shape_memo.block != self.block_id {
+            *shape_memo = self.add_shape(entry.shape);
+        }
+        let place = entry.place.map_or(0, |place| {
+            if place_memo.block != self.block_id {
+                *place_memo = self.add_place(place);
+            }
+            place_memo.index + 1
+        });
+        let mut row = Row {
+            ticks: entry.real_ns / TICK_NS,
+            simulated_ns: entry.simulated_ns.unwrap_or(0),
+            agent: entry.agent.0,
+            peer: entry.peer.0,
+            message: entry.message.0,
+            conversation: entry.conversation.0,
+            answers: entry.answers.0,
+            cause: entry.cause.0,
+            details: Details {
+                place,
+                timeout_ms: entry.timeout_ms.unwrap_or(0),
+                text_bytes: entry.text.map_or(0, |text| self.add_text(text)),
+            },
+            shape: shape_memo.index,
+            text_start: 0,
+            flags: flags(entry),
+        };
+        let mut writing = Writing {
+            form: Form::new(row.shape, row.flags),
+            differences: &mut self.block.differences,
+        };
+        self.model.step(&mut writing, &mut row);
+        let form = writing.form;
+        let index = match self.forms.get(&form) {
+            Some(&index) => index,
+            None => self.add_form(form, entry.real_ns),
+        };
+        let block = &mut self.block;
+        Form::put_index(&mut block.codes, index);
+        block.entries += 1;
+        block.last_ns = entry.real_ns;
+        block.agents.include(row.agent);
+        block.messages.include(row.message);
+    }
+
+    /// Adds a notice. [`Notice::Sealed`] is not stored: only the writer's seal says that.
+    pub(crate) fn notice(&mut self, notice: Notice) {
+        if notice != Notice::Sealed {
+            self.items += 1;
+            self.block
+                .dictionary
+                .notices
+                .push((self.block.entries, notice));
+        }
+    }
+
+    /// Whether it is time to [`take`](Self::take) the block.
+    #[inline]
+    pub(crate) fn is_full(&self) -> bool {
+        self.block.entries >= FULL_ENTRIES
+            || self.items >= FULL_ITEMS
+            || self.string_bytes >= FULL_STRING_BYTES
+    }
+
+    /// Whether the block has no entry and no notice.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.items == 0
+    }
+
+    /// Ends the block and starts the next.
+    pub(crate) fn take(&mut self) -> RawBlock {
+        self.block_id = fresh_block_id();
+        self.model.reset();
+        self.forms.clear();
+        self.items = 0;
+        self.string_bytes = 0;
+        let room = |like: &Vec<u8>| Vec::with_capacity(like.len() + like.len() / 8);
+        let next = RawBlock {
+            codes: room(&self.block.codes),
+            differences: room(&self.block.differences),
+            ..RawBlock::default()
+        };
+        mem::replace(&mut self.block, next)
+    }
+
+    #[cold]
+    fn add_shape(&mut self, shape: &Arc<Shape>) -> Memo {
+        let shapes = &mut self.block.dictionary.shapes;
+        let (index, is_new) = shapes.insert_full(shape.clone());
+        self.model.expect_shapes(shapes.len());
+        self.memo(index, is_new.then(|| stored_bytes(shape_names(shape))))
+    }
+
+    #[cold]
+    fn add_place(&mut self, place: &Arc<Place>) -> Memo {
+        let (index, is_new) = self.block.dictionary.places.insert_full(place.clone());
+        self.memo(index, is_new.then(|| stored_bytes(place_names(place))))
+    }
+
+    fn memo(&mut self, index: usize, new_bytes: Option<usize>) -> Memo {
+        if let Some(bytes) = new_bytes {
+            self.items += 1;
+            self.string_bytes += bytes;
+        }
+        Memo {
+            block: self.block_id,
+            index: index as u32,
+        }
+    }
+
+    #[cold]
+    fn add_form(&mut self, form: Form, real_ns: u64) -> usize {
+        let index = self.forms.len();
+        // The first entry always comes here, which spares the others a test.
+        if index == 0 {
+            self.block.first_ns = real_ns;
+        }
+        self.items += 1;
+        self.forms.insert(form, index);
+        self.block.forms.extend(form.0.to_le_bytes());
+        index
+    }
+
+    fn add_text(&mut self, text: &str) -> u32 {
+        let text = bounded(text);
+        self.block.text.extend_from_slice(text.as_bytes());
+        self.string_bytes += text.len();
+        text.len() as u32
+    }
+}
+
+#[inline]
+fn flags(entry: &Entry<'_>) -> u8 {
+    let kind = entry.shape.kind;
+    let bit = |flag: u8, is_set: bool| flag * u8::from(is_set);
+    bit(flag::SENDS, matches!(kind, Kind::Send | Kind::Request))
+        | bit(
+            flag::RECEIVES,
+            (kind == Kind::Receive) & (entry.message.0 != 0),
+        )
+        | bit(flag::SIMULATED, entry.simulated_ns.is_some())
+        | bit(flag::TIMEOUT, entry.timeout_ms.is_some())
+        | bit(flag::TEXT, entry.text.is_some())
+}
+
+/// Chooses the form of one entry, and writes its differences.
+struct Writing<'a> {
+    form: Form,
+    differences: &'a mut Vec<u8>,
+}
+
+impl Coder for Writing<'_> {
+    #[inline(always)]
+    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) {
+        if let Some(base) = bases.iter().position(|base| base == value) {
+            return self.form.set(field, base, 0);
+        }
+        let difference = value.wrapping_sub(bases[N - 1]) as i64;
+        let zigzag = (difference << 1 ^ difference >> 63) as u64;
+        let width = (zigzag | 1).ilog2() as usize / 8 + 1;
+        self.form.set(field, N - 1, width);
+        // Copying all eight bytes is one store; copying `width` of them would be a call.
+        let end = self.differences.len() + width;
+        self.differences.extend_from_slice(&zigzag.to_le_bytes());
+        self.differences.truncate(end);
+    }
+
+    #[inline(always)]
+    fn has_details(&self, details: &Details, usual: &Details) -> bool {
+        details != usual
+    }
+}
