@@ -16,6 +16,8 @@ mod reader;
 mod replay;
 mod scanner;
 mod selection;
+#[cfg(test)]
+mod tests;
 mod wire;
 mod writer;
 
