@@ -2,12 +2,18 @@
 
 mod filter;
 mod filtered;
+mod graph;
+mod latency;
 mod matcher;
+mod messages;
 mod summary;
 
 pub use filter::{Filter, Unmatched};
 pub use filtered::Filtered;
+pub use graph::{Edge, Graph, Node, NodeKind};
+pub use latency::Latency;
 pub use matcher::Matcher;
+pub use messages::{MessageRow, MessageStatus, Messages};
 pub use summary::{
     AgentCounts, Gaps, GroupCounts, MessageCounts, Notices, RequestCounts, RoleCounts, Summary,
     TimeOutCounts,

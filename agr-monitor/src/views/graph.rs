@@ -1,0 +1,326 @@
+//! Who talked to whom.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry as Slot;
+
+use agr_core::{AgentId, Group, Name, Origin};
+use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use serde::ser::{Serialize, SerializeStruct, Serializer};
+
+use super::latency::{Histogram, Latency};
+use super::{MessageCounts, RequestCounts};
+use crate::{Fact, Fate, Society, Tracked, View};
+
+const LABELS_PER_EDGE: usize = 32;
+const GROUPS_PER_NODE: usize = 3;
+
+/// The conversation graph, by agent (the default) or by role. Only those who sent or were sent something are in it.
+#[derive(Clone, Debug, Default)]
+pub struct Graph {
+    is_by_role: bool,
+    nodes: IndexMap<Key, Node, RandomState>,
+    edges: IndexMap<[u32; 2], Traffic, RandomState>,
+    /// By message number: its edge, and how many facts about it are still to come.
+    open: HashMap<u64, (u32, u8)>,
+}
+
+/// One end of an edge.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Node {
+    /// What to call it.
+    pub name: Name,
+    /// What it stands for.
+    pub kind: NodeKind,
+    /// An agent's id.
+    pub agent: Option<AgentId>,
+    /// An agent's type.
+    #[serde(rename = "type")]
+    pub type_name: Option<Name>,
+    /// Whether an agent is internal.
+    pub origin: Option<Origin>,
+    /// The first three groups in which a role was used.
+    #[serde(serialize_with = "as_texts")]
+    pub groups: Vec<Group>,
+    /// Whether it was used in others too.
+    pub more_groups: bool,
+}
+
+/// What a [`Node`] stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum NodeKind {
+    /// The program around the agents.
+    Host,
+    /// One agent.
+    Agent,
+    /// A role of that name in any group, or an agent type where a message names no role.
+    Role,
+    /// The far end of sends that were refused before a receiver was found.
+    Nobody,
+    /// Whoever the run does not tell of.
+    Unknown,
+}
+
+/// All that one node sent to another. Replies are messages on the opposite edge.
+#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
+#[non_exhaustive]
+pub struct Edge {
+    /// The sender's place in [`Graph::nodes`].
+    pub from: usize,
+    /// The receiver's place there.
+    pub to: usize,
+    /// The sender's name.
+    pub sender: Name,
+    /// The receiver's name.
+    pub receiver: Name,
+    /// The messages, by fate.
+    pub messages: MessageCounts,
+    /// Those that were requests, by ending.
+    pub requests: RequestCounts,
+    /// The messages by label, for the first 32 labels.
+    pub labels: BTreeMap<Name, u64>,
+    /// Messages with another label, or none.
+    pub other_labels: u64,
+    /// How long the answered requests took.
+    pub latency: Option<Latency>,
+}
+
+/// In the order of output.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+enum Key {
+    Agent(AgentId),
+    Role(Name),
+    /// With the role that was addressed.
+    Nobody(Option<Name>),
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Traffic {
+    messages: MessageCounts,
+    labels: Vec<(Name, u64)>,
+    /// Boxed, since many edges carry no request.
+    requests: Option<Box<(RequestCounts, Histogram)>>,
+}
+
+impl Graph {
+    /// A node for each agent.
+    pub fn by_agent() -> Self {
+        Self::default()
+    }
+
+    /// A node for each role name, whatever its group: a thousand contract groups with the same two
+    /// roles make two nodes. Filter by group to see one alone.
+    pub fn by_role() -> Self {
+        Self {
+            is_by_role: true,
+            ..Self::default()
+        }
+    }
+
+    /// The nodes: the host, agents by id or roles by name, then the rest.
+    pub fn nodes(&self) -> Vec<&Node> {
+        self.node_order()
+            .into_iter()
+            .map(|index| &self.nodes[index])
+            .collect()
+    }
+
+    /// The edges, in the order of their senders and then their receivers.
+    pub fn edges(&self) -> impl ExactSizeIterator<Item = Edge> {
+        let mut places = vec![0; self.nodes.len()];
+        for (place, index) in self.node_order().into_iter().enumerate() {
+            places[index] = place;
+        }
+        let mut edges: Vec<_> = self.edges.iter().collect();
+        edges.sort_unstable_by_key(|(ends, _)| ends.map(|end| places[end as usize]));
+        edges.into_iter().map(move |(ends, traffic)| {
+            let [from, to] = ends.map(|end| end as usize);
+            let labelled: u64 = traffic.labels.iter().map(|(_, count)| count).sum();
+            let requests = traffic.requests.as_deref();
+            Edge {
+                from: places[from],
+                to: places[to],
+                sender: self.nodes[from].name.clone(),
+                receiver: self.nodes[to].name.clone(),
+                messages: traffic.messages,
+                requests: requests.map(|it| it.0).unwrap_or_default(),
+                labels: traffic.labels.iter().cloned().collect(),
+                other_labels: traffic.messages.sent - labelled,
+                latency: requests.and_then(|it| it.1.latency()),
+            }
+        })
+    }
+
+    fn node_order(&self) -> Vec<usize> {
+        let mut order: Vec<_> = self.nodes.keys().zip(0..).collect();
+        order.sort_unstable();
+        order.into_iter().map(|(_, index)| index).collect()
+    }
+
+    fn key(
+        &self,
+        agent: Option<AgentId>,
+        role: Option<&Name>,
+        fate: Fate,
+        society: &Society,
+    ) -> Key {
+        match (agent, role) {
+            (_, Some(role)) if self.is_by_role => Key::Role(role.clone()),
+            (Some(id), _) if self.is_by_role && id != AgentId::HOST => {
+                let type_name = society.agent(id).and_then(|it| it.type_name.clone());
+                type_name.map_or(Key::Unknown, Key::Role)
+            }
+            (Some(id), _) => Key::Agent(id),
+            (None, _) if fate == Fate::Refused => Key::Nobody(role.cloned()),
+            (None, _) => Key::Unknown,
+        }
+    }
+
+    fn node(
+        &mut self,
+        agent: Option<AgentId>,
+        role: Option<&Name>,
+        message: &Tracked,
+        society: &Society,
+    ) -> u32 {
+        let slot = self
+            .nodes
+            .entry(self.key(agent, role, message.fate, society));
+        let index = slot.index() as u32;
+        let node = slot.or_insert_with_key(|key| Node::new(key, society));
+        if self.is_by_role
+            && role.is_some()
+            && let Some(group) = message.group()
+        {
+            node.note(group);
+        }
+        index
+    }
+
+    fn open(&mut self, message: &Tracked, society: &Society) -> u32 {
+        let shape = message.shape();
+        let (role, peer_role) = shape
+            .map(|it| (it.role.as_ref(), it.peer_role.as_ref()))
+            .unwrap_or_default();
+        let from = self.node(Some(message.sender), role, message, society);
+        let to = self.node(message.receiver(), peer_role, message, society);
+        let slot = self.edges.entry([from, to]);
+        let edge = slot.index() as u32;
+        let traffic = slot.or_default();
+        if let Some(label) = shape.and_then(|it| it.label.as_ref()) {
+            traffic.note(label);
+        }
+        let facts = 1 + u8::from(message.ending.is_some());
+        self.open.insert(message.number, (edge, facts));
+        edge
+    }
+
+    fn close(&mut self, message: &Tracked) -> Option<u32> {
+        let Slot::Occupied(mut slot) = self.open.entry(message.number) else {
+            return None;
+        };
+        slot.get_mut().1 -= 1;
+        Some(match *slot.get() {
+            (_, 0) => slot.remove().0,
+            (edge, _) => edge,
+        })
+    }
+}
+
+impl View for Graph {
+    fn fact(&mut self, fact: &Fact<'_>, society: &Society) {
+        let (edge, message) = match *fact {
+            Fact::Sent { message, .. } => (Some(self.open(message, society)), message),
+            Fact::Settled(message) | Fact::Ended(message) => (self.close(message), message),
+            _ => return,
+        };
+        let Some(edge) = edge else { return };
+        let traffic = &mut self.edges[edge as usize];
+        traffic.messages.count(fact);
+        if message.ending.is_some() {
+            let (counts, latencies) = &mut **traffic.requests.get_or_insert_default();
+            counts.count(fact);
+            if let (Fact::Ended(_), Some(ns)) = (fact, message.latency_ns()) {
+                latencies.add(ns);
+            }
+        }
+    }
+}
+
+impl Node {
+    fn new(key: &Key, society: &Society) -> Self {
+        let (kind, name, agent) = match key {
+            Key::Agent(AgentId::HOST) => (NodeKind::Host, society.name(AgentId::HOST), None),
+            Key::Agent(id) => (NodeKind::Agent, society.name(*id), Some(*id)),
+            Key::Role(role) => (NodeKind::Role, role.clone(), None),
+            Key::Nobody(None) => (NodeKind::Nobody, "(nobody)".into(), None),
+            Key::Nobody(Some(role)) => {
+                (NodeKind::Nobody, format!("(nobody as {role})").into(), None)
+            }
+            Key::Unknown => (NodeKind::Unknown, "(unknown)".into(), None),
+        };
+        let info = agent.and_then(|id| society.agent(id));
+        Self {
+            name,
+            kind,
+            agent,
+            type_name: info.and_then(|it| it.type_name.clone()),
+            origin: info.and_then(|it| it.origin),
+            groups: Vec::new(),
+            more_groups: false,
+        }
+    }
+
+    fn note(&mut self, group: &Group) {
+        if !self.more_groups && !self.groups.contains(group) {
+            match self.groups.len() {
+                GROUPS_PER_NODE => self.more_groups = true,
+                _ => self.groups.push(group.clone()),
+            }
+        }
+    }
+}
+
+impl Traffic {
+    fn note(&mut self, label: &Name) {
+        if let Some((_, count)) = self.labels.iter_mut().find(|(it, _)| it == label) {
+            *count += 1;
+        } else if self.labels.len() < LABELS_PER_EDGE {
+            self.labels.reserve_exact(1);
+            self.labels.push((label.clone(), 1));
+        }
+    }
+}
+
+impl PartialEq for Graph {
+    fn eq(&self, other: &Self) -> bool {
+        self.is_by_role == other.is_by_role
+            && self.nodes() == other.nodes()
+            && self.edges().eq(other.edges())
+    }
+}
+
+/// As `{"by": "agent" or "role", "nodes": [..], "edges": [..]}`.
+impl Serialize for Graph {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct Edges<'a>(&'a Graph);
+        impl Serialize for Edges<'_> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_seq(self.0.edges())
+            }
+        }
+        let mut graph = serializer.serialize_struct("Graph", 3)?;
+        graph.serialize_field("by", if self.is_by_role { "role" } else { "agent" })?;
+        graph.serialize_field("nodes", &self.nodes())?;
+        graph.serialize_field("edges", &Edges(self))?;
+        graph.end()
+    }
+}
+
+fn as_texts<S: Serializer>(groups: &[Group], serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_seq(groups.iter().map(Group::to_string))
+}
