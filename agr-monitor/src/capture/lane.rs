@@ -1,0 +1,144 @@
+//! A thread's end of its ring: where a record becomes a slot.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use agr_core::{Kind, Record};
+use rtrb::{Producer, RingBuffer};
+
+use super::cache::{Cache, PlaceKey, ShapeKey};
+use super::slot::{Extra, Slot, Tags};
+use super::tap::Tap;
+use crate::{Place, Shape};
+
+/// The records that a thread can be ahead of the collector.
+pub(super) const SLOTS: usize = 16 * 1024;
+const EXTRAS: usize = 8 * 1024;
+
+pub(super) struct Lane {
+    slots: Producer<Slot>,
+    extras: Producer<Extra>,
+    /// How many more records are sure to fit, whatever their extras.
+    room: usize,
+    shapes: Cache<ShapeKey, Shape, { Tags::SHAPES }>,
+    places: Cache<PlaceKey, Place, { Tags::PLACES }>,
+    /// Drops not yet reported. The next record takes them along, or the collector does if none comes.
+    dropped: Arc<AtomicU64>,
+    follows_drop: bool,
+}
+
+impl Lane {
+    pub fn new() -> (Self, Tap) {
+        let (slots, slot_reader) = RingBuffer::new(SLOTS);
+        let (extras, extra_reader) = RingBuffer::new(EXTRAS);
+        let dropped = Arc::default();
+        let tap = Tap::new(slot_reader, extra_reader, Arc::clone(&dropped));
+        let lane = Self {
+            slots,
+            extras,
+            room: 0,
+            shapes: Cache::new(),
+            places: Cache::new(),
+            dropped,
+            follows_drop: false,
+        };
+        (lane, tap)
+    }
+
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.room > 0
+    }
+
+    /// Looks at how far the collector has come, and says whether a record fits now.
+    pub fn find_room(&mut self) -> bool {
+        let by_extras = self.extras.slots() / Extra::MOST_PER_RECORD;
+        self.room = self.slots.slots().min(by_extras);
+        self.has_room()
+    }
+
+    /// Whether, at the last look, enough had piled up to be worth waking the collector.
+    pub fn is_filling(&self) -> bool {
+        self.slots.cached_slots() < SLOTS / 4 * 3 || self.extras.cached_slots() < EXTRAS / 4 * 3
+    }
+
+    pub fn count_drop(&mut self) {
+        self.dropped.fetch_add(1, Relaxed);
+        self.follows_drop = true;
+    }
+
+    /// Writes a record, for which there must be room. Says whether its shape was new here.
+    #[inline]
+    pub fn push(&mut self, record: &Record<'_>, stamp: u64) -> bool {
+        let mut tags = Tags::default();
+        if self.follows_drop {
+            self.push_gap(&mut tags);
+        }
+        let known_shape = self.shapes.find(&ShapeKey::of(record));
+        match known_shape {
+            Some(number) => tags.set_shape(number),
+            None => self.push_shape(record, &mut tags),
+        }
+        if record.community.is_some() || record.group.is_some() {
+            match self.places.find(&PlaceKey::of(record)) {
+                Some(number) => tags.set_place(number),
+                None => self.push_place(record, &mut tags),
+            }
+        }
+        if let Some(simulated_ns) = record.simulated_ns {
+            self.push_extra(Extra::SimulatedNs(simulated_ns), &mut tags);
+        }
+        if let Some(text) = record.text {
+            self.push_extra(Extra::Text(text.into()), &mut tags);
+        }
+        let is_send = matches!(record.kind, Kind::Send | Kind::Request);
+        let is_receipt = record.kind == Kind::Receive && record.message.some().is_some();
+        tags.set(Tags::IS_SEND, is_send);
+        tags.set(Tags::IS_RECEIPT, is_receipt);
+        tags.set(Tags::HAS_TIMEOUT, record.timeout_ms.is_some());
+        let pushed = self.slots.push(Slot {
+            stamp,
+            agent: record.agent,
+            peer: record.peer,
+            message: record.message,
+            conversation: record.conversation,
+            answers: record.answers,
+            cause: record.cause,
+            timeout_ms: record.timeout_ms.unwrap_or(0),
+            tags,
+        });
+        debug_assert!(pushed.is_ok());
+        self.room -= 1;
+        known_shape.is_none()
+    }
+
+    fn push_extra(&mut self, extra: Extra, tags: &mut Tags) {
+        let pushed = self.extras.push(extra);
+        debug_assert!(pushed.is_ok());
+        tags.count_extra();
+    }
+
+    #[cold]
+    fn push_gap(&mut self, tags: &mut Tags) {
+        self.follows_drop = false;
+        match self.dropped.swap(0, Relaxed) {
+            0 => {}
+            records => self.push_extra(Extra::Gap(records), tags),
+        }
+    }
+
+    #[cold]
+    fn push_shape(&mut self, record: &Record<'_>, tags: &mut Tags) {
+        let shape = Arc::new(Shape::of(record));
+        tags.set_shape(self.shapes.insert(ShapeKey::of(record), shape.clone()));
+        self.push_extra(Extra::Shape(shape), tags);
+    }
+
+    #[cold]
+    fn push_place(&mut self, record: &Record<'_>, tags: &mut Tags) {
+        if let Some(place) = Place::of(record).map(Arc::new) {
+            tags.set_place(self.places.insert(PlaceKey::of(record), place.clone()));
+            self.push_extra(Extra::Place(place), tags);
+        }
+    }
+}
