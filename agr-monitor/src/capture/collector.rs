@@ -6,8 +6,8 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use agr_core::weave::{Observer, Scope};
 use agr_core::Family;
+use agr_core::weave::{Observer, Scope};
 use parking_lot::Mutex;
 
 use super::disk::Disk;
@@ -269,7 +269,10 @@ struct DropReports {
 
 impl DropReports {
     fn report_if_due(&mut self) {
-        if self.reported_at.is_none_or(|at| at.elapsed() > REPORT_PAUSE) {
+        if self
+            .reported_at
+            .is_none_or(|at| at.elapsed() > REPORT_PAUSE)
+        {
             self.report();
         }
     }

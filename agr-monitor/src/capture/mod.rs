@@ -24,6 +24,8 @@ mod route;
 mod settings;
 mod slot;
 mod tap;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Display;
 use std::io::Write;

@@ -30,7 +30,7 @@ use crate::views::Summary;
 /// ```
 #[must_use = "the monitor finishes when it drops"]
 pub struct Monitor {
-    link: Arc<Link>,
+    pub(super) link: Arc<Link>,
     path: Option<PathBuf>,
     is_finished: bool,
 }
