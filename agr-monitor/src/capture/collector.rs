@@ -77,6 +77,7 @@ impl Link {
     pub fn finish(&self) -> Result<(), MonitorError> {
         let pulse = &self.hub.pulse;
         self.hub.close();
+        pulse.renew_patience();
         if !pulse.wait_until(|| pulse.has_stopped()) {
             return Err(MonitorError::HeldUp);
         }

@@ -89,6 +89,11 @@ impl Pulse {
         }
     }
 
+    /// Has the next waiter wait in full, even if another has just given up.
+    pub fn renew_patience(&self) {
+        self.given_up_at.store(0, Relaxed);
+    }
+
     /// Notes that the collector cannot go on without this thread, until the guard drops.
     pub fn hold(&self) -> HoldGuard {
         HoldGuard(HELD.replace(self.address()))

@@ -61,10 +61,6 @@ fn record_under_a_lock_that_a_view_wants(mut builder: MonitorBuilder) -> Summary
     let held = lock.lock();
     act(sink(&monitor), 3 * SLOTS);
     drop(held);
-    // A monitor that has given up stays so until the collector is scheduled again.
-    while monitor.link.catch_up().is_err() {
-        std::thread::yield_now();
-    }
     monitor.finish().unwrap()
 }
 
