@@ -1,12 +1,15 @@
 //! The state that every view rests on.
 
 mod agents;
+mod file;
 mod ledger;
 mod names;
 mod open;
 mod organizations;
 #[cfg(test)]
 pub(crate) mod script;
+#[cfg(test)]
+mod tests;
 mod tracked;
 mod view;
 

@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use agr_core::{AgentId, Group, KernelId, Kind, MessageId, Name, Origin, Outcome, Record, Via};
 
+use crate::recording::{Encoder, Memo, Recording, Writer};
 use crate::{Entry, Fold, Notice, Place, Shape, Society, View};
 
 /// A run. Each step is 10 ns after the one before, unless it says otherwise.
@@ -96,6 +97,30 @@ impl Script {
         let mut society = Society::new();
         self.replay(&mut society);
         society
+    }
+
+    /// The run in a real, sealed file, which lasts as long as the path.
+    pub fn record(&self) -> (Recording, tempfile::TempPath) {
+        struct Encoding(Encoder);
+        impl Fold for Encoding {
+            fn entry(&mut self, entry: &Entry<'_>) {
+                self.0
+                    .push(entry, &mut Memo::default(), &mut Memo::default());
+            }
+
+            fn notice(&mut self, notice: Notice) {
+                self.0.notice(notice);
+            }
+        }
+        let (file, path) = tempfile::NamedTempFile::new().unwrap().into_parts();
+        let mut writer = Writer::new(file).unwrap();
+        for steps in self.steps.chunks(200) {
+            let mut encoding = Encoding(Encoder::default());
+            steps.iter().for_each(|step| step.feed(&mut encoding));
+            writer.block(encoding.0.take()).unwrap();
+        }
+        writer.seal().unwrap();
+        (Recording::open(&path).unwrap(), path)
     }
 
     /// The view after the whole run.

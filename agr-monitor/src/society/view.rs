@@ -3,6 +3,7 @@
 use agr_core::{AgentId, Group, KernelId, Outcome, Role};
 
 use super::{AgentInfo, Society, Tracked, Why};
+use crate::views::Filter;
 use crate::{Entry, Notice};
 
 /// A fold over a run, with no I/O and no clock, so that it gives the same live and from a file.
@@ -26,6 +27,12 @@ pub trait View {
     #[inline]
     fn reads_messages(&self) -> bool {
         true
+    }
+
+    /// A filter outside which it needs no messaging or action entry. Reading a file may then skip
+    /// those, and the society that the view is shown will not know of them either.
+    fn needs(&self) -> Option<&Filter> {
+        None
     }
 }
 
@@ -137,7 +144,7 @@ impl View for () {
 
 /// Implements `View` for a holder of views, given the lists of them to change and to read.
 macro_rules! forward {
-    ($([$($generics:tt)*] $holder:ty: |$this:ident| $($each:expr),+ => $reads:expr;)*) => {$(
+    ($([$($generics:tt)*] $holder:ty: |$this:ident| $($each:expr),+ => $reads:expr $(, $needs:expr)?;)*) => {$(
         impl<$($generics)*> View for $holder {
             #[inline]
             fn entry(&mut self, entry: &Entry<'_>, society: &Society) {
@@ -161,13 +168,17 @@ macro_rules! forward {
                 let $this = self;
                 $reads
             }
+
+            $(fn needs(&self) -> Option<&Filter> {
+                $needs(self)
+            })?
         }
     )*};
 }
 
 forward! {
-    [V: View + ?Sized] &mut V: |it| [&mut **it] => V::reads_messages(it);
-    [V: View + ?Sized] Box<V>: |it| [&mut **it] => V::reads_messages(it);
+    [V: View + ?Sized] &mut V: |it| [&mut **it] => V::reads_messages(it), V::needs;
+    [V: View + ?Sized] Box<V>: |it| [&mut **it] => V::reads_messages(it), V::needs;
     [V: View] Vec<V>: |it| it => it.iter().any(V::reads_messages);
     [A: View, B: View] (A, B): |it| [&mut it.0], [&mut it.1] => it.0.reads_messages() || it.1.reads_messages();
 }

@@ -147,4 +147,8 @@ impl<V: View> View for Filtered<V> {
     fn reads_messages(&self) -> bool {
         self.matcher.reads_messages() || self.view.reads_messages()
     }
+
+    fn needs(&self) -> Option<&Filter> {
+        Some(self.matcher.filter())
+    }
 }

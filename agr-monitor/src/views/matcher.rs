@@ -190,6 +190,11 @@ impl Matcher {
         .collect()
     }
 
+    /// The agents that meet the `agent` condition, if there is one.
+    pub(crate) fn named(&self) -> Vec<AgentId> {
+        self.named.iter().copied().chain(self.by_id).collect()
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.is_empty
     }
@@ -276,6 +281,7 @@ impl View for Matcher {
             }
             if type_name.is_some() && type_name == self.filter.role.as_deref() {
                 self.typecast.insert(agent.id);
+                self.seen.role = true;
             }
         }
         self.observe(&Subject::of_entry(entry, society));

@@ -5,6 +5,7 @@ mod filtered;
 mod graph;
 mod latency;
 mod matcher;
+mod message_stream;
 mod messages;
 mod summary;
 
@@ -13,6 +14,7 @@ pub use filtered::Filtered;
 pub use graph::{Edge, Graph, Node, NodeKind};
 pub use latency::Latency;
 pub use matcher::Matcher;
+pub use message_stream::Streamed;
 pub use messages::{MessageRow, MessageStatus, Messages};
 pub use summary::{
     AgentCounts, Gaps, GroupCounts, MessageCounts, Notices, RequestCounts, RoleCounts, Summary,
