@@ -9,7 +9,10 @@ mod message;
 mod name;
 pub mod organization;
 mod outcome;
+pub mod prelude;
 mod record;
+#[cfg(feature = "runtime")]
+mod runtime;
 pub mod weave;
 
 pub use agr_macros::pointcut;
@@ -19,3 +22,5 @@ pub use message::Message;
 pub use name::{Group, Name, Role};
 pub use outcome::{Outcome, Refusal};
 pub use record::{OwnedRecord, Record, TEXT_LIMIT_BYTES, Text};
+#[cfg(feature = "runtime")]
+pub use runtime::*;

@@ -36,7 +36,43 @@ pub enum Command<'a> {
     /// Removes the group with all its roles.
     DestroyGroup(&'a Group),
     /// Removes the community with all its groups.
-    DestroyCommunity(&'a str),
+    DestroyCommunity(&'a Name),
+}
+
+impl<'a> Command<'a> {
+    /// The community that it names.
+    #[inline]
+    pub fn community(self) -> Option<&'a Name> {
+        match self {
+            Self::DestroyCommunity(community) => Some(community),
+            _ => self.group().map(|group| &group.community),
+        }
+    }
+
+    /// The group that it names.
+    #[inline]
+    pub fn group(self) -> Option<&'a Group> {
+        match self {
+            Self::CreateGroup(_, group)
+            | Self::RequestRole(_, group, _)
+            | Self::LeaveRole(_, group, _)
+            | Self::LeaveGroup(_, group)
+            | Self::DestroyRole(group, _)
+            | Self::DestroyGroup(group) => Some(group),
+            Self::Retire(_) | Self::DestroyCommunity(_) => None,
+        }
+    }
+
+    /// The role that it names.
+    #[inline]
+    pub fn role(self) -> Option<&'a Name> {
+        match self {
+            Self::RequestRole(_, _, role)
+            | Self::LeaveRole(_, _, role)
+            | Self::DestroyRole(_, role) => Some(role),
+            _ => None,
+        }
+    }
 }
 
 /// Is told each effect of a command, and makes the `Seat` that is kept for each tenure of a role.

@@ -1,0 +1,211 @@
+//! An agent's task: its three phases, then the accounting for all that it leaves behind.
+
+use std::future::poll_fn;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Release;
+use std::task::{self, Poll};
+
+use pin_project_lite::pin_project;
+
+use super::{Agent, Death, Result};
+use crate::runtime::cell::{Cell, Stage, Stop};
+use crate::weave::Scope;
+use crate::{Context, Kind, MessageId, Outcome, commit, pointcut};
+
+/// An agent on the roster. However its task ends, dropping this accounts for it.
+pub(super) struct Enrolled {
+    pub cx: Context,
+    roster_key: usize,
+    exit: Result<(), Box<Death>>,
+}
+
+impl Enrolled {
+    pub fn new(cell: Arc<Cell>, roster_key: usize) -> Self {
+        Self {
+            cx: Context::new(cell),
+            roster_key,
+            exit: Ok(()),
+        }
+    }
+
+    /// The first crash is the cause of death, even if a kill came before it.
+    pub fn note(&mut self, phase: Result<(), Box<Death>>) {
+        if let Err(death) = phase
+            && self
+                .exit
+                .as_ref()
+                .err()
+                .is_none_or(|first| death.is_crash() && !first.is_crash())
+        {
+            self.exit = Err(death);
+        }
+    }
+
+    #[pointcut(exit as point)]
+    fn exit(&mut self) {
+        let cell = self.cx.cell.clone();
+        if !cell.has_reached(Stage::Gone) {
+            self.note(Err(Box::new(Death::Dropped)));
+            cell.reach(Stage::Gone);
+        }
+        self.cx.abort_tasks();
+        self.cx.retire(point.also(Kind::Retire));
+        // Dropped last: a message's destructor is user code, and may panic.
+        let _unread = self.cx.close_mailbox(point.also(Kind::Discard));
+        cell.forget_dead_elders();
+
+        let exit = std::mem::replace(&mut self.exit, Ok(()));
+        let death = exit.as_ref().err();
+        commit!(point => cell.observer(), agent = cell.id, outcome = death.map_or(Outcome::Ok, |death| death.outcome()));
+        let mut roster = cell.kernel.roster.lock();
+        roster.agents.remove(self.roster_key);
+        if roster.first_crash.is_none() {
+            roster.first_crash = death
+                .filter(|death| death.is_crash())
+                .map(|death| Death::clone(death));
+        }
+        let _ = cell.exit.set(exit);
+        let was_last = roster.agents.is_empty();
+        drop(roster);
+        cell.changed.notify_waiters();
+        if was_last {
+            cell.kernel.emptied.notify_waiters();
+        }
+    }
+}
+
+impl Drop for Enrolled {
+    fn drop(&mut self) {
+        self.exit();
+    }
+}
+
+/// Its fields drop in this order, so that whoever waits for the exit finds the agent's resources freed.
+struct Life<A> {
+    agent: A,
+    enrolled: Enrolled,
+}
+
+/// Spawns the agent's task. It activates once its `predecessor`, if it has one, has exited.
+pub(super) fn spawn<A: Agent>(agent: A, enrolled: Enrolled, predecessor: Option<Arc<Cell>>) {
+    let cell = enrolled.cx.cell.clone();
+    let mut pulse = Pulse {
+        cell: cell.clone(),
+        cause: MessageId::NONE,
+    };
+    let mut life = Life { agent, enrolled };
+    cell.kernel.runtime.spawn(async move {
+        // Borrowing all of it keeps it whole, and stored once, in the task.
+        let life = &mut life;
+        if let Some(predecessor) = predecessor {
+            let _ = Box::pin(predecessor.exited()).await;
+        }
+        poll_fn(|cx| {
+            pulse.cell.bind(cx.waker());
+            Poll::Ready(())
+        })
+        .await;
+
+        let activated = pulse
+            .phase(Stop::Kill, async {
+                life.agent.activate(&mut life.enrolled.cx).await
+            })
+            .await;
+        life.enrolled.note(activated);
+        if life.enrolled.exit.is_ok() {
+            pulse.cell.reach(Stage::Living);
+            pulse.cell.activated.store(true, Release);
+            pulse.cell.changed.notify_waiters();
+            let lived = match pulse.cell.must(Stop::Kill) {
+                true => Err(Box::new(Death::Killed)),
+                false => {
+                    pulse
+                        .phase(Stop::Kill, async {
+                            life.agent.live(&mut life.enrolled.cx).await
+                        })
+                        .await
+                }
+            };
+            life.enrolled.note(lived);
+        }
+        pulse.cell.reach(Stage::Ending);
+        let ended = pulse
+            .phase(Stop::CutShort, async {
+                life.agent.end(&mut life.enrolled.cx).await
+            })
+            .await;
+        life.enrolled.note(ended);
+        pulse.cell.reach(Stage::Gone);
+    });
+}
+
+/// What each poll of an agent needs.
+struct Pulse {
+    cell: Arc<Cell>,
+    cause: MessageId,
+}
+
+impl Pulse {
+    fn phase<F>(&mut self, until: Stop, future: F) -> Phase<'_, F> {
+        Phase {
+            future: Some(future),
+            pulse: self,
+            until,
+            begun: false,
+        }
+    }
+}
+
+pin_project! {
+    /// Runs one phase in the agent's scope, until it returns, panics or is stopped.
+    struct Phase<'a, F> {
+        #[pin]
+        future: Option<F>,
+        pulse: &'a mut Pulse,
+        until: Stop,
+        begun: bool,
+    }
+}
+
+impl<F: Future<Output = Result<()>>> Future for Phase<'_, F> {
+    type Output = Result<(), Box<Death>>;
+
+    #[inline]
+    fn poll(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Self::Output> {
+        let mut this = self.project();
+        let cell = &*this.pulse.cell;
+        let _entered = Scope {
+            agent: cell.id,
+            cause: this.pulse.cause,
+            observer: *cell.observer(),
+        }
+        .enter();
+        // A phase gets its first poll whatever happens, so `end` never runs without `activate` having begun.
+        let begun = std::mem::replace(this.begun, true);
+        let polled = catch_unwind(AssertUnwindSafe(|| {
+            let polled = match this.future.as_mut().as_pin_mut() {
+                Some(future) if !(begun && cell.must(*this.until)) => future.poll(cx),
+                _ => Poll::Pending,
+            };
+            match polled {
+                Poll::Ready(result) => {
+                    Poll::Ready(result.map_err(|error| Death::Failed(error.into())))
+                }
+                Poll::Pending if cell.must(*this.until) => Poll::Ready(Err(Death::Killed)),
+                Poll::Pending => Poll::Pending,
+            }
+        }));
+        this.pulse.cause = Scope::current().cause;
+        let result = task::ready!(polled.unwrap_or(Poll::Ready(Err(Death::Panicked))));
+        // Destructors of a stopped phase are the agent's code too.
+        let dropped = catch_unwind(AssertUnwindSafe(|| this.future.set(None)));
+        Poll::Ready(
+            dropped
+                .map_err(|_| Death::Panicked)
+                .and(result)
+                .map_err(Box::new),
+        )
+    }
+}

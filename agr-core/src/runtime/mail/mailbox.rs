@@ -1,0 +1,260 @@
+//! The side of a mailbox that senders share. It needs no task.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::task::Waker;
+
+use parking_lot::Mutex;
+
+use super::Mail;
+use super::alarm::Alarm;
+use super::waits::{Debt, Debts, Wait, Waits};
+use crate::runtime::cell::{Cell, Sleeper};
+use crate::{MessageId, Refusal};
+
+/// A buffer that a burst grew past this many messages is freed once its agent has nothing to read.
+const KEPT_CAPACITY: usize = 8192;
+
+pub(in crate::runtime) struct Mailbox {
+    queue: Mutex<Queue>,
+}
+
+#[derive(Default)]
+struct Queue {
+    mail: VecDeque<Mail>,
+    sleeper: Option<Sleeper>,
+    waits: Option<Box<Waits>>,
+    capacity: u32,
+    /// How much the reader had yet to read of what it took, when it last said.
+    taken: u32,
+    /// Room promised to senders that waited for it.
+    reserved: u32,
+    /// Counts the times that the reader has found work.
+    turn: u32,
+    /// The reader got a message when it last asked for one.
+    busy: bool,
+    /// Some sender waits for room.
+    crowded: bool,
+    closed: bool,
+}
+
+impl Queue {
+    #[inline]
+    fn len(&self) -> usize {
+        self.mail.len() + self.taken as usize
+    }
+
+    #[inline]
+    fn is_full(&self) -> bool {
+        self.len() + self.reserved as usize >= self.capacity as usize
+    }
+
+    #[inline]
+    fn wait(&mut self, request: MessageId) -> Option<&mut Wait> {
+        self.waits.as_mut()?.get(request.some()?)
+    }
+}
+
+impl Mailbox {
+    pub fn new(capacity: u32) -> Self {
+        Self {
+            queue: Mutex::new(Queue {
+                capacity: capacity.max(1),
+                ..Queue::default()
+            }),
+        }
+    }
+
+    /// The host reads no mail; it only waits for replies.
+    pub fn for_host() -> Self {
+        Self {
+            queue: Mutex::new(Queue {
+                closed: true,
+                ..Queue::default()
+            }),
+        }
+    }
+
+    pub fn capacity(&self) -> u32 {
+        self.queue.lock().capacity
+    }
+
+    pub(super) fn untaken(&self) -> usize {
+        self.queue.lock().mail.len()
+    }
+
+    /// The reader's turn, if it has nothing to read, to handle or to wait for.
+    pub fn idle_at_turn(&self) -> Option<u32> {
+        let queue = self.queue.lock();
+        let read_all = queue.mail.is_empty() && (queue.taken == 0 || queue.sleeper.is_some());
+        (read_all && !queue.busy && queue.waits.as_ref().is_none_or(|waits| waits.is_empty()))
+            .then_some(queue.turn)
+    }
+}
+
+/// Sending.
+impl Cell {
+    /// Hands the mail to the request that it answers, or else queues it.
+    #[inline]
+    pub(super) fn deliver(&self, mail: Mail, reserved: bool) -> Result<(), (Refusal, Mail)> {
+        let mut queue = self.mailbox.queue.lock();
+        queue.reserved -= u32::from(reserved);
+        let sleeper = if let Some(wait @ Wait::Open(_)) = queue.wait(mail.answers) {
+            wait.end(Wait::Answered(mail))
+        } else if queue.closed {
+            return Err((
+                if self.is_host() {
+                    Refusal::CantReply
+                } else {
+                    Refusal::InvalidAgentAddress
+                },
+                mail,
+            ));
+        } else if !reserved && queue.is_full() {
+            return Err((Refusal::MailboxFull, mail));
+        } else {
+            queue.mail.push_back(mail);
+            queue.sleeper.take()
+        };
+        drop(queue);
+        if let Some(sleeper) = sleeper {
+            self.wake(sleeper);
+        }
+        Ok(())
+    }
+
+    /// Promises room for one delivery. If there is none, `changed` will say when to try again.
+    pub(super) fn reserve(&self, answers: MessageId) -> bool {
+        let mut queue = self.mailbox.queue.lock();
+        let needs_no_room = queue.closed || matches!(queue.wait(answers), Some(Wait::Open(_)));
+        let granted = needs_no_room || !queue.is_full();
+        queue.reserved += u32::from(granted);
+        queue.crowded |= !granted;
+        granted
+    }
+}
+
+/// Reading.
+impl Cell {
+    /// Moves all queued mail to the end of `taken`, under one lock. With none, leaves `waker` to be woken.
+    #[inline]
+    pub(super) fn refill(&self, taken: &mut VecDeque<Mail>, waker: Option<&Waker>) -> Option<u32> {
+        let mut queue = self.mailbox.queue.lock();
+        let found = !queue.mail.is_empty();
+        queue.busy = found;
+        if !found {
+            queue.sleeper = waker.map(|waker| self.sleeper(waker));
+            for buffer in [&mut queue.mail, &mut *taken] {
+                if buffer.capacity() > KEPT_CAPACITY && buffer.is_empty() {
+                    *buffer = VecDeque::new();
+                }
+            }
+        } else if taken.is_empty() {
+            mem::swap(taken, &mut queue.mail);
+        } else {
+            taken.append(&mut queue.mail);
+        }
+        queue.turn = queue.turn.wrapping_add(u32::from(found));
+        queue.taken = taken.len() as u32;
+        let (capacity, crowded) = (queue.capacity, queue.crowded && !queue.is_full());
+        queue.crowded &= !crowded;
+        drop(queue);
+        if crowded {
+            self.changed.notify_waiters();
+        }
+        found.then_some(capacity)
+    }
+
+    /// Says that the reader has a message in hand, and how many more of those it took are unread.
+    pub(super) fn report_unread(&self, unread: usize) {
+        let mut queue = self.mailbox.queue.lock();
+        queue.taken = unread as u32;
+        queue.busy = true;
+        queue.turn = queue.turn.wrapping_add(1);
+        if mem::take(&mut queue.crowded) {
+            drop(queue);
+            self.changed.notify_waiters();
+        }
+    }
+
+    /// Refuses all further mail, fails the agent's own requests, and gives up what is left.
+    pub(super) fn close(&self, taken: &mut VecDeque<Mail>, debts: &mut Debts) {
+        let mut queue = self.mailbox.queue.lock();
+        queue.closed = true;
+        taken.append(&mut mem::take(&mut queue.mail));
+        let Some(waits) = &mut queue.waits else {
+            return;
+        };
+        debts.0.append(&mut waits.new_debts);
+        let _dropped_unlocked = mem::take(&mut waits.alarm);
+        let sleepers: Vec<_> = waits
+            .all()
+            .filter_map(|wait| wait.end(Wait::Broken))
+            .collect();
+        drop(queue);
+        sleepers.into_iter().for_each(|sleeper| self.wake(sleeper));
+    }
+}
+
+/// Waiting for replies.
+impl Cell {
+    /// Makes a place for the reply to `request`, before it is sent.
+    #[inline]
+    pub(super) fn open_wait(&self, request: MessageId, alarm: Option<&mut Alarm>) -> Vec<Debt> {
+        let mut queue = self.mailbox.queue.lock();
+        let waits = queue.waits.get_or_insert_default();
+        waits.open(request);
+        if let Some(alarm) = alarm {
+            mem::swap(alarm, &mut waits.alarm);
+        }
+        mem::take(&mut waits.new_debts)
+    }
+
+    /// Takes the wait out if it has ended. Otherwise leaves `waker` to be woken when it does or,
+    /// with no waker, takes it out all the same.
+    #[inline]
+    pub(super) fn close_wait(
+        &self,
+        request: MessageId,
+        waker: Option<&Waker>,
+        alarm: &mut Alarm,
+    ) -> Option<Wait> {
+        let mut queue = self.mailbox.queue.lock();
+        let closed = queue.closed;
+        let waits = queue.waits.as_mut()?;
+        if let (Wait::Open(sleeper), Some(waker)) = (waits.get(request)?, waker) {
+            *sleeper = Some(self.sleeper(waker));
+            return None;
+        }
+        if alarm.is_made() && !closed {
+            mem::swap(alarm, &mut waits.alarm);
+        }
+        let wait = waits.remove(request)?;
+        if let (Wait::Answered(reply), false) = (&wait, closed) {
+            waits.new_debts.extend(Debt::for_request(reply));
+        }
+        Some(wait)
+    }
+
+    /// Queues a reply that a cancelled wait had got, even past the mailbox's bound.
+    pub(super) fn put_back(&self, reply: Mail) -> Result<(), Mail> {
+        self.mailbox.queue.lock().reserved += 1;
+        self.deliver(reply, true).map_err(|(_, reply)| reply)
+    }
+
+    pub(super) fn awaits(&self, request: MessageId) -> bool {
+        matches!(self.mailbox.queue.lock().wait(request), Some(Wait::Open(_)))
+    }
+
+    pub(super) fn break_wait(&self, request: MessageId) {
+        let sleeper = self
+            .mailbox
+            .queue
+            .lock()
+            .wait(request)
+            .and_then(|wait| wait.end(Wait::Broken));
+        if let Some(sleeper) = sleeper {
+            self.wake(sleeper);
+        }
+    }
+}
