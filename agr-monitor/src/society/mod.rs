@@ -9,7 +9,7 @@ mod organizations;
 #[cfg(test)]
 pub(crate) mod script;
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;
 mod tracked;
 mod view;
 

@@ -3,7 +3,7 @@
 use agr_core::AgentId;
 use foldhash::{HashMap, HashSet};
 
-use super::matcher::Subject;
+use super::subject::Subject;
 use super::{Filter, Matcher, Unmatched};
 use crate::{Ending, Entry, Fact, Fate, Society, Tracked, View};
 

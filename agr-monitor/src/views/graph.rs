@@ -3,18 +3,18 @@
 use std::collections::BTreeMap;
 use std::collections::hash_map::Entry as Slot;
 
-use agr_core::{AgentId, Group, Name, Origin};
+use agr_core::{AgentId, Name};
 use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::latency::{Histogram, Latency};
+use super::node::{Key, Node};
 use super::{MessageCounts, RequestCounts};
 use crate::{Fact, Fate, Society, Tracked, View};
 
 const LABELS_PER_EDGE: usize = 32;
-const GROUPS_PER_NODE: usize = 3;
 
 /// The conversation graph, by agent (the default) or by role. Only those who sent or were sent something are in it.
 #[derive(Clone, Debug, Default)]
@@ -24,44 +24,6 @@ pub struct Graph {
     edges: IndexMap<[u32; 2], Traffic, RandomState>,
     /// By message number: its edge, and how many facts about it are still to come.
     open: HashMap<u64, (u32, u8)>,
-}
-
-/// One end of an edge.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-#[non_exhaustive]
-pub struct Node {
-    /// What to call it.
-    pub name: Name,
-    /// What it stands for.
-    pub kind: NodeKind,
-    /// An agent's id.
-    pub agent: Option<AgentId>,
-    /// An agent's type.
-    #[serde(rename = "type")]
-    pub type_name: Option<Name>,
-    /// Whether an agent is internal.
-    pub origin: Option<Origin>,
-    /// The first three groups in which a role was used.
-    #[serde(serialize_with = "as_texts")]
-    pub groups: Vec<Group>,
-    /// Whether it was used in others too.
-    pub more_groups: bool,
-}
-
-/// What a [`Node`] stands for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum NodeKind {
-    /// The program around the agents.
-    Host,
-    /// One agent.
-    Agent,
-    /// A role of that name in any group, or an agent type where a message names no role.
-    Role,
-    /// The far end of sends that were refused before a receiver was found.
-    Nobody,
-    /// Whoever the run does not tell of.
-    Unknown,
 }
 
 /// All that one node sent to another. Replies are messages on the opposite edge.
@@ -86,16 +48,6 @@ pub struct Edge {
     pub other_labels: u64,
     /// How long the answered requests took.
     pub latency: Option<Latency>,
-}
-
-/// In the order of output.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-enum Key {
-    Agent(AgentId),
-    Role(Name),
-    /// With the role that was addressed.
-    Nobody(Option<Name>),
-    Unknown,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -251,40 +203,6 @@ impl View for Graph {
     }
 }
 
-impl Node {
-    fn new(key: &Key, society: &Society) -> Self {
-        let (kind, name, agent) = match key {
-            Key::Agent(AgentId::HOST) => (NodeKind::Host, society.name(AgentId::HOST), None),
-            Key::Agent(id) => (NodeKind::Agent, society.name(*id), Some(*id)),
-            Key::Role(role) => (NodeKind::Role, role.clone(), None),
-            Key::Nobody(None) => (NodeKind::Nobody, "(nobody)".into(), None),
-            Key::Nobody(Some(role)) => {
-                (NodeKind::Nobody, format!("(nobody as {role})").into(), None)
-            }
-            Key::Unknown => (NodeKind::Unknown, "(unknown)".into(), None),
-        };
-        let info = agent.and_then(|id| society.agent(id));
-        Self {
-            name,
-            kind,
-            agent,
-            type_name: info.and_then(|it| it.type_name.clone()),
-            origin: info.and_then(|it| it.origin),
-            groups: Vec::new(),
-            more_groups: false,
-        }
-    }
-
-    fn note(&mut self, group: &Group) {
-        if !self.more_groups && !self.groups.contains(group) {
-            match self.groups.len() {
-                GROUPS_PER_NODE => self.more_groups = true,
-                _ => self.groups.push(group.clone()),
-            }
-        }
-    }
-}
-
 impl Traffic {
     fn note(&mut self, label: &Name) {
         if let Some((_, count)) = self.labels.iter_mut().find(|(it, _)| it == label) {
@@ -319,8 +237,4 @@ impl Serialize for Graph {
         graph.serialize_field("edges", &Edges(self))?;
         graph.end()
     }
-}
-
-fn as_texts<S: Serializer>(groups: &[Group], serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_seq(groups.iter().map(Group::to_string))
 }

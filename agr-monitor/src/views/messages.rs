@@ -9,7 +9,7 @@ use crate::{Ending, Fact, Fate, Society, Tracked, View, Why};
 
 /// Every message of a run, in memory. For a large file, stream the rows with
 /// [`Recording::messages`](crate::recording::Recording::messages).
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default)]
 pub struct Messages {
     /// By message number, since a filter by fate tells of messages out of order.
     rows: BTreeMap<u64, MessageRow>,
@@ -97,6 +97,13 @@ impl View for Messages {
         {
             row.status = MessageStatus::of(message);
         }
+    }
+}
+
+// Not derived: message numbers depend on how much of a file was skipped.
+impl PartialEq for Messages {
+    fn eq(&self, other: &Self) -> bool {
+        self.rows().eq(other.rows())
     }
 }
 

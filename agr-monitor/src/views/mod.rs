@@ -7,15 +7,20 @@ mod latency;
 mod matcher;
 mod message_stream;
 mod messages;
+mod node;
+mod subject;
 mod summary;
+#[cfg(test)]
+mod traffic_tests;
 
 pub use filter::{Filter, Unmatched};
 pub use filtered::Filtered;
-pub use graph::{Edge, Graph, Node, NodeKind};
+pub use graph::{Edge, Graph};
 pub use latency::Latency;
 pub use matcher::Matcher;
 pub use message_stream::Streamed;
 pub use messages::{MessageRow, MessageStatus, Messages};
+pub use node::{Node, NodeKind};
 pub use summary::{
     AgentCounts, Gaps, GroupCounts, MessageCounts, Notices, RequestCounts, RoleCounts, Summary,
     TimeOutCounts,
