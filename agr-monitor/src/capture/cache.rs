@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use agr_core::{KernelId, Kind, Name, Origin, Outcome, Record, Via};
+use agr_core::{KernelId, Name, Outcome, Record};
 
 /// Up to four hot keys can share a set without evicting each other.
 const WAYS: usize = 4;
@@ -44,14 +44,16 @@ impl<K: Key, V, const CAPACITY: usize> Cache<K, V, CAPACITY> {
         ((hash >> 32) as usize % Self::SETS, (hash >> 48) as u16 | 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, key: &K) -> Option<u16> {
         let (set, mark) = Self::locate(key);
         let set = &self.sets[set];
-        (0..WAYS)
-            .filter(|&way| set.marks[way] == mark)
-            .map(|way| set.numbers[way])
-            .find(|&number| self.entries[usize::from(number)].0 == *key)
+        for (&its_mark, &number) in set.marks.iter().zip(&set.numbers) {
+            if its_mark == mark && self.entries[usize::from(number)].0 == *key {
+                return Some(number);
+            }
+        }
+        None
     }
 
     /// Numbers a value: with the next number unused, or that of the oldest value in its set.
@@ -98,11 +100,9 @@ fn digest(seed: u64, names: &[Address]) -> u64 {
 pub(super) struct ShapeKey {
     names: [Address; 5],
     kernel: KernelId,
-    line: Option<u32>,
-    kind: Kind,
+    /// The line, kind, via and origin, packed so that one comparison does for all.
+    small: u64,
     outcome: Outcome,
-    via: Option<Via>,
-    origin: Option<Origin>,
 }
 
 impl ShapeKey {
@@ -117,11 +117,11 @@ impl ShapeKey {
                 Address::of(record.file),
             ],
             kernel: record.kernel,
-            line: record.line,
-            kind: record.kind,
+            small: record.line.map_or(0, |line| u64::from(line) + 1) << 24
+                | record.origin.map_or(0, |origin| origin as u64 + 1) << 16
+                | record.via.map_or(0, |via| via as u64 + 1) << 8
+                | record.kind as u64,
             outcome: record.outcome,
-            via: record.via,
-            origin: record.origin,
         }
     }
 }
@@ -129,10 +129,11 @@ impl ShapeKey {
 impl Key for ShapeKey {
     #[inline]
     fn digest(&self) -> u64 {
-        let seed = (u64::from(self.line.unwrap_or(0)) << 40)
-            ^ ((self.kind as u64) << 56)
-            ^ (self.kernel.0 << 24)
-            ^ self.outcome.name().as_ptr().addr() as u64;
+        let outcome = match self.outcome {
+            Outcome::Ok => 0,
+            other => other.name().as_ptr().addr() as u64,
+        };
+        let seed = self.small ^ (self.kernel.0 << 44) ^ outcome;
         digest(seed, &self.names)
     }
 }

@@ -90,7 +90,6 @@ impl Hub {
     }
 
     /// Takes a record, from woven code or the layer. Says whether its shape was new on this thread.
-    #[inline]
     pub fn take(&self, record: &Record<'_>) -> bool {
         let written = LANES.try_with(|lanes| self.write(lanes, record));
         let is_new = written.ok().flatten().unwrap_or_else(|| {
@@ -105,7 +104,7 @@ impl Hub {
     }
 
     /// Writes a record to our lane among `lanes`, unless they are in use. Says whether its shape was new.
-    #[inline]
+    #[inline(always)]
     fn write(&self, lanes: &Lanes, record: &Record<'_>) -> Option<bool> {
         let mut lanes = lanes.try_borrow_mut().ok()?;
         let lane = match lanes.iter_mut().find(|(hub, _)| ptr::eq(*hub, self)) {

@@ -68,7 +68,7 @@ impl Lane {
     }
 
     /// Writes a record, for which there must be room. Says whether its shape was new here.
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, record: &Record<'_>, stamp: u64) -> bool {
         let mut tags = Tags::default();
         if self.follows_drop {
