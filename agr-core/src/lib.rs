@@ -15,7 +15,7 @@ mod record;
 mod runtime;
 pub mod weave;
 
-pub use agr_macros::pointcut;
+pub use agr_macros::{Message, action, agent, pointcut};
 pub use id::{AgentId, KernelId, MessageId};
 pub use kind::{Family, Kind, Origin, Via};
 pub use message::Message;
@@ -24,3 +24,5 @@ pub use outcome::{Outcome, Refusal};
 pub use record::{OwnedRecord, Record, TEXT_LIMIT_BYTES, Text};
 #[cfg(feature = "runtime")]
 pub use runtime::*;
+#[doc(hidden)]
+pub use weave::support as __private;

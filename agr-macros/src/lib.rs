@@ -1,30 +1,91 @@
 //! The attributes of agr. Use them through `agr_core` and `agr_monitor`.
+//!
+//! Each attribute has a module that parses and validates its arguments. `item` parses what it sits
+//! on, and `expand` rewrites one function around the advice that the attribute chose.
+
+mod action;
+mod agent;
+mod arguments;
+mod entry_point;
+mod expand;
+mod item;
+mod message;
+mod pattern;
+mod pointcut;
 
 use proc_macro::TokenStream;
-use quote::quote;
-use syn::parse::{ParseStream, Parser};
-use syn::{Ident, ItemFn, Token, parse_macro_input, parse_quote};
 
-/// Marks a primitive of a platform.
+/// Records each call of a function in the log of the agent that makes it, with its outcome.
+///
+/// It goes on a function, or on an `impl`, a `trait` or an inline `mod` to cover every function there.
+///
+/// | Argument | Effect |
+/// |---|---|
+/// | `args`, `args(a, b)` | Records all arguments but `self`, or those named, by `Debug` |
+/// | `result` | Records the value returned, by `Debug`; of a `Result`, only the `Ok` value |
+/// | `error` | Records the `Err` value, by `Display`, else `Debug` |
+/// | `include("get_*")`, `exclude("Cache::*")` | Chooses among the functions covered, by name |
+/// | `skip` | Leaves this item out of an enclosing `#[action]` |
+/// | `crate = path` | Where agr-core is, if it is not a direct dependency |
+#[proc_macro_attribute]
+pub fn action(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(action::expand, arguments, item)
+}
+
+/// Records the phases of an agent: the methods `activate`, `live` and `end` of the `impl` below.
+///
+/// `#[agent(error)]` also records the text of an error that a phase returns. `crate = path` says
+/// where agr-core is, if it is not a direct dependency.
+#[proc_macro_attribute]
+pub fn agent(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(agent::expand, arguments, item)
+}
+
+/// Marks a primitive of a platform, whose records name the line that called it.
+///
+/// `#[pointcut(send, peer = to, message = mail.id)]` records each call, with no change to the body.
+/// A `send` or `request` is recorded before the body, and followed by a `refuse` if that fails. Other
+/// kinds are recorded after it, and their fields may use `result`, a reference to the returned value.
+///
+/// `#[pointcut(send as point)]` only binds `point`, and the body calls `commit!` where it chooses.
+///
+/// `crate = path` says where agr-core is, if it is not a direct dependency.
 #[proc_macro_attribute]
 pub fn pointcut(arguments: TokenStream, item: TokenStream) -> TokenStream {
-    let mut function = parse_macro_input!(item as ItemFn);
-    let parser = |input: ParseStream| -> syn::Result<(Ident, Ident)> {
-        let kind = input.parse()?;
-        input.parse::<Token![as]>()?;
-        Ok((kind, input.parse()?))
-    };
-    let (kind, point) = match parser.parse(arguments) {
-        Ok(parsed) => parsed,
-        Err(error) => return error.into_compile_error().into(),
-    };
-    let (kind, name) = (kind.to_string(), function.sig.ident.to_string());
-    function.attrs.push(parse_quote!(#[track_caller]));
-    let binding = parse_quote! {
-        let #point = ::agr_core::weave::JoinPoint::called(const { &::agr_core::weave::Site::new(
-            ::agr_core::Kind::from_name(#kind).unwrap(), #name, module_path!(), file!(), line!(),
-        ) });
-    };
-    function.block.stmts.insert(0, binding);
-    quote!(#function).into()
+    apply(pointcut::expand, arguments, item)
+}
+
+/// Starts the monitor with the program, and seals the recording when `main` returns or unwinds.
+///
+/// It goes above or below `#[tokio::main]`, or on a plain `main`. `summary` prints a summary at exit.
+/// `crate = path` says where agr-monitor is, if it is not a direct dependency.
+#[proc_macro_attribute]
+pub fn main(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(entry_point::expand, arguments, item)
+}
+
+/// Makes a type a message, labelled `Type` or `Type::Variant`.
+///
+/// No content is recorded, except fields under `#[message(show)]`, which goes on a field, a variant
+/// or the type. `#[message(crate = path)]` says where agr-core is, if it is not a direct dependency.
+#[proc_macro_derive(Message, attributes(message))]
+pub fn message(item: TokenStream) -> TokenStream {
+    message::expand(&syn::parse_macro_input!(item)).into()
+}
+
+/// On an error the item is emitted as written, so that one mistake gives one diagnostic.
+fn apply(
+    expand: fn(
+        proc_macro2::TokenStream,
+        proc_macro2::TokenStream,
+    ) -> syn::Result<proc_macro2::TokenStream>,
+    arguments: TokenStream,
+    item: TokenStream,
+) -> TokenStream {
+    match expand(arguments.into(), item.clone().into()) {
+        Ok(expansion) => expansion.into(),
+        Err(error) => [error.into_compile_error().into(), item]
+            .into_iter()
+            .collect(),
+    }
 }

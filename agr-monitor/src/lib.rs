@@ -7,6 +7,7 @@ pub mod render;
 mod society;
 pub mod views;
 
+pub use agr_macros::main;
 pub use capture::*;
 pub use entry::{Entry, Fold, Notice, Place, Shape};
 pub use society::*;

@@ -5,8 +5,8 @@ use std::panic::Location;
 use tracing::Span;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
-use super::{Observer, Scope, WOVEN, sink};
-use crate::{Kind, Name, Record, record};
+use super::{Observer, Scope, WOVEN, receipt, sink};
+use crate::{Kind, Name, Outcome, Record, record};
 
 /// A woven function.
 #[derive(Debug)]
@@ -64,33 +64,35 @@ impl JoinPoint {
     /// Whether anyone may be listening. If not, no record need be built.
     #[inline(always)]
     pub fn is_heard(self) -> bool {
-        self.0.first().is_some_and(|call| {
-            call.kind.family().is_woven() && (sink::any() || may_be_traced(call.kind))
-        })
+        self.heard_kind().is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn heard_kind(self) -> Option<Kind> {
+        Some(self.0.first()?.kind).filter(|kind| is_heard(*kind))
     }
 
     /// Runs `commit!`: `fill` gets the blank record and the observer, and hands both to [`Self::emit`].
     #[doc(hidden)]
     #[inline(always)]
     pub fn draft(self, observer: Option<&Observer>, fill: impl FnOnce(Record<'_>, &Observer)) {
+        let mut scope = Scope::current();
+        scope.observer = *observer.unwrap_or(&scope.observer);
+        self.draft_in(scope, fill);
+    }
+
+    #[inline(always)]
+    pub(super) fn draft_in(self, scope: Scope, fill: impl FnOnce(Record<'_>, &Observer)) {
         let Some(call) = self.0.first() else { return };
-        let scope = Scope::current();
-        let observer = observer.unwrap_or(&scope.observer);
-        let (function, file) = (
-            Name::new(call.site.function),
-            Name::new(call.location.file()),
-        );
+        let function = Name::new(call.site.function);
+        let file = Name::new(call.location.file());
         let record = Record {
-            agent: scope.agent,
-            cause: scope.cause,
-            kernel: observer.kernel,
-            simulated_ns: observer.simulated_ns(),
             function: Some(&function),
             file: Some(&file),
             line: Some(call.location.line()),
-            ..Record::new(call.kind)
+            ..scope.draft(call.kind)
         };
-        fill(record, observer);
+        fill(record, &scope.observer);
     }
 
     #[doc(hidden)]
@@ -99,19 +101,39 @@ impl JoinPoint {
         if let Some(sink) = observer.sink() {
             sink.record(record);
         }
-        if record.kind == Kind::Receive && record.message.some().is_some() {
+        if is_receipt(record) {
             Scope::set_cause(record.agent, record.message);
         }
         if may_be_traced(record.kind) {
-            record::span(record, || Span::current().id());
+            trace(record);
         }
     }
 }
 
 #[inline(always)]
-fn may_be_traced(kind: Kind) -> bool {
+fn is_receipt(record: &Record<'_>) -> bool {
+    record.kind == Kind::Receive
+        && (record.message.some().is_some() || record.outcome == Outcome::Ok)
+}
+
+fn trace(record: &Record<'_>) {
+    if is_receipt(record) {
+        receipt::start(record.agent, || record::span(record, || None));
+    } else {
+        record::span(record, || Span::current().id());
+    }
+}
+
+/// Whether anyone may be listening for `kind`.
+#[inline(always)]
+pub(super) fn is_heard(kind: Kind) -> bool {
+    kind.family().is_woven() && (sink::any() || may_be_traced(kind))
+}
+
+#[inline(always)]
+pub(super) fn may_be_traced(kind: Kind) -> bool {
     let level = kind.family().level();
-    level <= STATIC_MAX_LEVEL && level <= LevelFilter::current()
+    kind.family().is_woven() && level <= STATIC_MAX_LEVEL && level <= LevelFilter::current()
 }
 
 /// Commits one record of a [`JoinPoint`](crate::weave::JoinPoint). Call it before the effect is

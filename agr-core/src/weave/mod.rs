@@ -5,8 +5,11 @@
 //! thread says which agent is running.
 
 mod join_point;
+mod receipt;
 mod scope;
 mod sink;
+#[doc(hidden)]
+pub mod support;
 
 pub use join_point::{JoinPoint, Site};
 pub use scope::{Observer, Scope, ScopeGuard};

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::time::Instant;
 
 use super::{Sink, WOVEN, sink};
-use crate::{AgentId, KernelId, MessageId};
+use crate::{AgentId, KernelId, Kind, MessageId, Record};
 
 /// Where a kernel's records go, and what they say of the kernel.
 #[derive(Clone, Copy, Default)]
@@ -43,8 +43,20 @@ impl Observer {
             .or_else(sink::process_sink)
     }
 
+    /// Settles on the sink that it would use here and now.
     #[inline]
-    pub(super) fn simulated_ns(&self) -> Option<u64> {
+    pub(super) fn keep_sink(&mut self) {
+        self.sink = self.sink();
+    }
+
+    /// The sink that it has settled on.
+    #[inline]
+    pub(super) fn kept_sink(&self) -> Option<&'static dyn Sink> {
+        self.sink
+    }
+
+    #[inline]
+    fn simulated_ns(&self) -> Option<u64> {
         #[cfg(feature = "runtime")]
         let now = || tokio::time::Instant::now().into_std();
         #[cfg(not(feature = "runtime"))]
@@ -97,6 +109,18 @@ impl Scope {
         ScopeGuard {
             outer,
             stays_on_its_thread: PhantomData,
+        }
+    }
+
+    /// A record with the fields that the scope knows.
+    #[inline(always)]
+    pub(super) fn draft<'a>(&self, kind: Kind) -> Record<'a> {
+        Record {
+            agent: self.agent,
+            cause: self.cause,
+            kernel: self.observer.kernel,
+            simulated_ns: self.observer.simulated_ns(),
+            ..Record::new(kind)
         }
     }
 

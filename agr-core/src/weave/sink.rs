@@ -1,7 +1,8 @@
 //! The short way to a monitor, which no log filter can silence.
 
-use std::sync::RwLock;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::cell::Cell;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 
 use crate::Record;
 
@@ -15,18 +16,27 @@ pub trait Sink: Sync {
 
 /// Spares a program that has never had a sink the search for one.
 static ANY_SINK: AtomicBool = AtomicBool::new(false);
-static PROCESS_SINK: RwLock<Option<&'static dyn Sink>> = RwLock::new(None);
+static PROCESS_SINK: Mutex<Option<&'static dyn Sink>> = Mutex::new(None);
+/// How often the process's sink was set. Threads keep a copy, and take the lock only after a change.
+static CHANGES: AtomicU64 = AtomicU64::new(0);
 
 /// Sets the sink of last resort, for code whose kernel and thread have none.
 pub fn set_process_sink(sink: Option<&'static dyn Sink>) {
     announce();
-    if let Ok(mut slot) = PROCESS_SINK.write() {
-        *slot = sink;
-    }
+    let mut slot = PROCESS_SINK.lock().unwrap_or_else(PoisonError::into_inner);
+    *slot = sink;
+    CHANGES.fetch_add(1, Relaxed);
 }
 
+#[inline]
 pub(super) fn process_sink() -> Option<&'static dyn Sink> {
-    any().then(|| *PROCESS_SINK.read().ok()?).flatten()
+    thread_local!(static COPY: Cell<(u64, Option<&'static dyn Sink>)> = const { Cell::new((0, None)) });
+
+    if COPY.get().0 != CHANGES.load(Relaxed) {
+        let slot = PROCESS_SINK.lock().unwrap_or_else(PoisonError::into_inner);
+        COPY.set((CHANGES.load(Relaxed), *slot));
+    }
+    COPY.get().1
 }
 
 pub(super) fn announce() {

@@ -1,0 +1,77 @@
+//! The advice of an action or a phase: one record as it begins, and one as it finishes.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{format_ident, quote, quote_spanned};
+use syn::ext::IdentExt;
+use syn::spanned::Spanned;
+
+use super::{Advice, Weaver, local, parameters, site_arguments};
+use crate::arguments::CratePath;
+use crate::item::Function;
+
+pub struct Activity {
+    /// The variant of `Kind`.
+    pub kind: &'static str,
+    pub arguments: Vec<Ident>,
+    pub result: bool,
+    pub error: bool,
+}
+
+impl Activity {
+    pub fn weave(&self, function: &mut Function, core: &CratePath) {
+        let site = site_arguments(function, core, &format_ident!("{}", self.kind));
+        let inspect = self.show_returned(function, core);
+        let text = local("__text");
+        let fields = self.arguments.iter().map(|argument| {
+            let (name, conditions) = (
+                argument.unraw().to_string(),
+                parameters::conditions(&function.signature, argument),
+            );
+            let value = quote_spanned!(local("_").span().located_at(argument.span())=> &#argument);
+            quote!(#conditions #text.field(#name, #value);)
+        });
+        let fields: TokenStream = fields.collect();
+        let weaver = Weaver::new(function, core);
+        let (support, bindings) = (&weaver.support, weaver.bindings.for_code(&fields));
+        let show = (!fields.is_empty()).then(|| quote!(.showing(|#text| { #bindings #fields })));
+        let plan = quote! {
+            #support::ActivityPlan::new({
+                struct Here;
+                static __AGR_SITE: #support::ActivitySite =
+                    #support::ActivitySite::new(#site, ::core::any::type_name::<Here>);
+                &__AGR_SITE
+            })#show
+        };
+        function.statements = weaver.body(&Advice { plan, inspect });
+    }
+
+    fn show_returned(&self, function: &Function, core: &CratePath) -> TokenStream {
+        let [running, result, text, part] =
+            ["__running", "__result", "__text", "__part"].map(local);
+        // A missing `Debug` is reported on the return type.
+        let at_output = Ident::new(
+            "__part",
+            part.span().located_at(function.signature.output.span()),
+        );
+        let probe = quote!(#core::__private::probe);
+        let value = self.result.then(|| {
+            quote! {
+                if let ::core::option::Option::Some(#part) = #probe(#result).agr_value() {
+                    #text.field("", #at_output);
+                }
+            }
+        });
+        let error = self.error.then(|| {
+            quote! {
+                if let ::core::option::Option::Some(#part) = #probe(#result).agr_error() {
+                    #probe(#part).agr_show(#text, #at_output);
+                }
+            }
+        });
+        if self.result || self.error {
+            quote!(#running.show(|#text| { #value #error });)
+        } else {
+            TokenStream::new()
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Rewrites one function so that advice runs around it and nothing else changes.
+//!
+//! `activity` and `primitive` write the advice. This file places it, by the function's [`Shape`].
+
+mod activity;
+mod exits;
+pub mod parameters;
+mod primitive;
+mod shape;
+
+use proc_macro2::{Ident, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Error, Result, parse_quote};
+
+pub use self::activity::Activity;
+pub use self::primitive::{Primitive, bind_join_point};
+use self::shape::{Output, Shape};
+use crate::arguments::CratePath;
+use crate::item::{Function, has_attribute};
+
+/// A variable that the user's code can neither see nor shadow.
+pub fn local(name: &str) -> Ident {
+    Ident::new(name, Span::mixed_site())
+}
+
+pub fn refuse_const(function: &Function) -> Result<()> {
+    match function.signature.constness {
+        Some(keyword) => Err(Error::new(
+            keyword.span,
+            "a `const fn` cannot be recorded; remove `const`, or the attribute",
+        )),
+        None => Ok(()),
+    }
+}
+
+/// The constructor's arguments for a site: its kind, name, module, file and line.
+fn site_arguments(function: &Function, core: &CratePath, kind: &Ident) -> TokenStream {
+    let name = function.name();
+    // The span makes the line that of the function, wherever the attribute is.
+    let place = quote_spanned!(function.signature.ident.span()=> module_path!(), file!(), line!());
+    quote!(#core::Kind::#kind, #name, #place)
+}
+
+/// What runs around a body.
+struct Advice {
+    /// An expression of a `Plan`, evaluated at the call, while the arguments are whole.
+    plan: TokenStream,
+    /// Statements that read `__result: &_`, for `__running: &mut impl Running`.
+    inspect: TokenStream,
+}
+
+struct Weaver<'a> {
+    function: &'a mut Function,
+    /// The path of `agr_core::__private`.
+    support: TokenStream,
+    shape: Shape,
+    /// Statements that move the arguments into a closure or an `async` block.
+    rebind: TokenStream,
+    /// The parameters as the advice sees them.
+    bindings: parameters::Bindings,
+    /// A closure would hide the caller from a `#[track_caller]` body.
+    in_place: bool,
+}
+
+impl<'a> Weaver<'a> {
+    fn new(function: &'a mut Function, core: &CratePath) -> Self {
+        let shape = Shape::of(function);
+        let in_place = match shape {
+            Shape::Async(_) => false,
+            Shape::Plain(Output::Hidden) => true,
+            _ => has_attribute(&function.attributes, "track_caller"),
+        };
+        let (rebind, bindings) = if in_place {
+            Default::default()
+        } else {
+            parameters::rebind(&mut function.signature)
+        };
+        Self {
+            function,
+            support: quote!(#core::__private),
+            shape,
+            rebind,
+            bindings,
+            in_place,
+        }
+    }
+
+    /// The new body.
+    fn body(&self, advice: &Advice) -> TokenStream {
+        let (support, plan) = (&self.support, &advice.plan);
+        let [call, value, body] = ["__call", "__value", "__body"].map(local);
+        match &self.shape {
+            Shape::Plain(Output::Hidden) => {
+                let block = self.function.block();
+                quote!(let #call = #support::Blocking::begin(#plan); #block)
+            }
+            Shape::Plain(output) => {
+                let (run, conclude) = (self.run(Some(output)), self.conclude(advice, output));
+                quote! {
+                    let mut #call = #support::Blocking::begin(#plan);
+                    #run
+                    #[allow(unreachable_code)]
+                    {
+                        #support::conclude(&mut #call.running, &#value, #conclude);
+                        #value
+                    }
+                }
+            }
+            Shape::Async(output) => {
+                let (block, conclude) = (self.async_block(output), self.conclude(advice, output));
+                // Pinned where it is, the body is not copied into a wrapper, and drops before the advice.
+                quote! {
+                    let mut #call = #support::Plan::begin(#plan);
+                    let #body = #block;
+                    let #value = #support::Driven::new(&mut #call, ::core::pin::pin!(#body)).await;
+                    #[allow(unreachable_code)]
+                    {
+                        #support::conclude(&mut #call, &#value, #conclude);
+                        #value
+                    }
+                }
+            }
+            Shape::Future(output) => self.deferred(advice, &self.run(None), output),
+            Shape::BoxedFuture(whole) => {
+                let (run, conclude) = (
+                    self.run(Some(whole)),
+                    self.conclude(advice, &Output::Inferred),
+                );
+                quote! {
+                    let #call = #plan;
+                    #run
+                    #[allow(unreachable_code)]
+                    if #support::Plan::is_heard(&#call) {
+                        #support::Deferred::new(#value, #call, #conclude).boxed()
+                    } else {
+                        #value
+                    }
+                }
+            }
+        }
+    }
+
+    /// Advice around the future that `run` leaves in `__value`.
+    fn deferred(&self, advice: &Advice, run: &TokenStream, output: &Output) -> TokenStream {
+        let (support, plan, conclude) =
+            (&self.support, &advice.plan, self.conclude(advice, output));
+        let [call, value] = ["__call", "__value"].map(local);
+        quote! {
+            let #call = #plan;
+            #run
+            #[allow(unreachable_code)]
+            #support::Deferred::new(#value, #call, move #conclude)
+        }
+    }
+
+    /// Statements that run the body to its end, by whatever way out, and leave `__value`.
+    /// It has the function's own return type, if that is given.
+    fn run(&self, output: Option<&Output>) -> TokenStream {
+        let (support, rebind, block) = (&self.support, &self.rebind, self.function.block());
+        let [value, returns] = ["__value", "__returns"].map(local);
+        if self.in_place {
+            let block = exits::redirect(block, matches!(self.shape, Shape::Plain(_)));
+            let annotation = output.and_then(Output::written).map(|of| quote!(: #of));
+            return quote!(let #value #annotation = #block;);
+        }
+        // Taking the type from a `return` keeps what `impl Trait` tells the body's closures.
+        let infer = output.map(|_| quote!(if false { return #returns.never(); }));
+        quote! {
+            let #returns = #support::Returns::new();
+            #infer
+            let #value = #returns.run(|| { #rebind #block });
+        }
+    }
+
+    /// The body of an `async fn` as a block that owns the arguments.
+    fn async_block(&self, output: &Output) -> TokenStream {
+        let (support, rebind, block) = (&self.support, &self.rebind, self.function.block());
+        // The first `return` sets the type to which the others coerce.
+        let infer = output
+            .written()
+            .map(|of| quote!(if false { return #support::Returns::<#of>::new().never(); }));
+        quote!(async move { #infer #rebind #block })
+    }
+
+    /// A closure that tells the advice what the function returned.
+    fn conclude(&self, advice: &Advice, output: &Output) -> TokenStream {
+        let (support, inspect) = (&self.support, &advice.inspect);
+        let [running, result] = ["__running", "__result"].map(local);
+        let annotate = output
+            .written()
+            .map(|of| quote!(let #result: &#of = #result;));
+        let verdict = match output {
+            Output::Hidden => quote!(#support::Verdict::Value),
+            _ => quote!(#support::probe(#result).agr_verdict()),
+        };
+        quote! {
+            |#running, #result| {
+                #annotate
+                #support::Running::conclude(#running, #verdict);
+                #inspect
+            }
+        }
+    }
+
+    /// Gives the function its caller's line. An `async fn` has none, so it becomes a plain function
+    /// that returns a future; that future is handed back.
+    fn track_caller(&mut self) -> Option<(TokenStream, Output)> {
+        let mut future = None;
+        if let Shape::Async(output) = &self.shape {
+            // `Output = !` cannot be written on stable Rust.
+            let returned = shape::nameable_output(&self.function.signature)?;
+            future = Some((self.async_block(output), output.clone()));
+            self.function.signature.asyncness = None;
+            // With these tokens' edition, the type captures every lifetime, as an `async fn` does.
+            self.function.signature.output =
+                parse_quote!(-> impl ::core::future::Future<Output = #returned>);
+            self.function
+                .attributes
+                .push(parse_quote!(#[allow(clippy::manual_async_fn)]));
+        }
+        add_track_caller(self.function);
+        future
+    }
+}
+
+fn add_track_caller(function: &mut Function) {
+    // Only the Rust ABI can carry the caller.
+    if function.signature.abi.is_none() && !has_attribute(&function.attributes, "track_caller") {
+        function.attributes.push(parse_quote!(#[track_caller]));
+    }
+}
