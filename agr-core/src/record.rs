@@ -152,9 +152,9 @@ macro_rules! spans {
 with_kinds!(spans);
 
 /// Adds the finishing `record` to the span of its beginning. `outcome` goes last, since that is what
-/// tells a layer that the span has finished. An empty `text` takes back the one from the beginning.
-pub(crate) fn finish_span(span: &tracing::Span, record: &Record<'_>, had_text: bool) {
-    if let Some(text) = record.text.or(had_text.then_some("")) {
+/// tells a layer that the span has finished.
+pub(crate) fn finish_span(span: &tracing::Span, record: &Record<'_>) {
+    if let Some(text) = record.text {
         span.record("text", text);
     }
     if let Some(simulated_ns) = record.simulated_ns {
@@ -292,7 +292,7 @@ impl Stored for Option<String> {
     }
 
     fn read(&mut self, wire: Wire<'_>) {
-        *self = Some(wire.word(|word| Text::cut(word).0)).filter(|text| !text.is_empty());
+        *self = Some(wire.word(|word| Text::cut(word).0));
     }
 }
 

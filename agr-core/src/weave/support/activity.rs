@@ -72,7 +72,6 @@ pub struct Activity {
 #[derive(Default)]
 struct Extra {
     span: Option<Span>,
-    span_has_text: bool,
     /// The span of the message that a phase is handling.
     receipt: Option<Span>,
     shown: Text,
@@ -118,10 +117,8 @@ impl Activity {
         if may_be_traced(record.kind) {
             let span = record::span(&record, || Span::current().id());
             if !span.is_disabled() {
-                let span_has_text = arguments.is_some();
                 self.extra = Some(Box::new(Extra {
                     span: Some(span),
-                    span_has_text,
                     ..Extra::default()
                 }));
                 self.outcome = Some(Outcome::Returned);
@@ -136,12 +133,10 @@ impl Activity {
             sink.record(&record);
         }
         if let Some(Extra {
-            span: Some(span),
-            span_has_text,
-            ..
+            span: Some(span), ..
         }) = extra
         {
-            record::finish_span(span, &record, *span_has_text);
+            record::finish_span(span, &record);
         }
     }
 
