@@ -151,7 +151,7 @@ impl Agents {
         });
         // The wait pays for the sweep.
         self.until_sweep = DEPARTED_KEPT.max(messages / 4);
-        super::release_spare(&mut self.known);
+        self.known.shrink_to(4 * self.known.len());
     }
 }
 

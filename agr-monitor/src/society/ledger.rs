@@ -45,39 +45,14 @@ impl Society {
         let accepted = took_effect(entry.shape.outcome);
         let opens = accepted && id != MessageId::NONE && !self.is_open(id);
         if opens {
-            let message = self.track(entry, keeps_details);
-            self.ledger.open.insert(message);
+            let slot = self.ledger.open.reserve(id);
+            *slot = Some(track(entry, self.summary.messages.sent, keeps_details));
             tell_of!(self, view, id, |message| Fact::Sent { message, text });
         } else {
             self.send_in_vain(entry, view);
         }
         if entry.answers != MessageId::NONE {
             self.reply(entry.answers, opens, view);
-        }
-    }
-
-    #[inline]
-    fn track(&self, entry: &Entry<'_>, keeps_details: bool) -> Tracked {
-        Tracked {
-            number: self.summary.messages.sent,
-            id: entry.message,
-            time_ns: self.now_ns,
-            sender: entry.agent,
-            conversation: entry.conversation,
-            answers: entry.answers,
-            fate: Fate::Pending,
-            reason: None,
-            ending: (entry.shape.kind == Kind::Request).then_some(Ending::Pending),
-            why: None,
-            peer: entry.peer,
-            has_receiver: true,
-            settled_ns: self.now_ns,
-            ended_ns: self.now_ns,
-            late_ns: 0,
-            replies: 0,
-            remembered: false,
-            shape: keeps_details.then(|| entry.shape.clone()),
-            place: entry.place.filter(|_| keeps_details).cloned(),
         }
     }
 
@@ -89,7 +64,7 @@ impl Society {
             true => (Fate::Refused, Some(outcome), Ending::Failed),
             false => (Fate::Untracked, None, Ending::Untracked),
         };
-        let pending = self.track(entry, view.reads_messages());
+        let pending = track(entry, self.summary.messages.sent, view.reads_messages());
         let message = &Tracked {
             fate,
             reason,
@@ -183,7 +158,7 @@ impl Society {
         self.ledger.remember(id);
     }
 
-    #[inline]
+    #[inline(always)]
     fn settle<V: View + ?Sized>(
         &mut self,
         id: MessageId,
@@ -198,7 +173,7 @@ impl Society {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn end<V: View + ?Sized>(&mut self, id: MessageId, ending: Ending, view: &mut V) {
         let request = self.ledger.open.get_mut(id);
         if let Some(request) = request.filter(|request| request.is_awaited()) {
@@ -233,5 +208,31 @@ impl Ledger {
             }
         }
         self.timed_out.push_back(id);
+    }
+}
+
+#[inline(always)]
+fn track(entry: &Entry<'_>, number: u64, keeps_details: bool) -> Tracked {
+    let time_ns = entry.time_ns();
+    Tracked {
+        number,
+        id: entry.message,
+        time_ns,
+        sender: entry.agent,
+        conversation: entry.conversation,
+        answers: entry.answers,
+        fate: Fate::Pending,
+        reason: None,
+        ending: (entry.shape.kind == Kind::Request).then_some(Ending::Pending),
+        why: None,
+        peer: entry.peer,
+        has_receiver: true,
+        settled_ns: time_ns,
+        ended_ns: time_ns,
+        late_ns: 0,
+        replies: 0,
+        remembered: false,
+        shape: keeps_details.then(|| entry.shape.clone()),
+        place: entry.place.filter(|_| keeps_details).cloned(),
     }
 }

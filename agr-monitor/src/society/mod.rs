@@ -176,11 +176,3 @@ pub(crate) fn was_refused(outcome: Outcome) -> bool {
     use Outcome::{Died, Failed, Refused, TimedOut};
     matches!(outcome, Refused(_) | Failed | TimedOut | Died)
 }
-
-/// Gives back the memory of a burst that is over.
-fn release_spare<K: Eq + std::hash::Hash, V>(map: &mut foldhash::HashMap<K, V>) {
-    const ALWAYS_KEPT: usize = 1 << 15;
-    if map.capacity() > ALWAYS_KEPT.max(16 * map.len()) {
-        map.shrink_to(2 * map.len());
-    }
-}
