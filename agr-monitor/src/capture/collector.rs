@@ -7,11 +7,10 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use agr_core::Family;
-use agr_core::weave::{Observer, Scope};
 use parking_lot::Mutex;
 
 use super::disk::Disk;
-use super::hub::{Hub, Mute};
+use super::hub::{Hub, Mute, attach};
 use super::live::Watched;
 use super::merge::Merge;
 use super::pulse::Pulse;
@@ -119,10 +118,7 @@ pub(super) fn spawn(
             let _stop = StopGuard(hub);
             let _hold = hub.pulse.hold();
             // A view's own actions, if recorded, would feed the view for ever.
-            let observer = Observer::default().with_sink(&Mute);
-            let mut scope = Scope::default();
-            scope.observer = observer;
-            let _scope = scope.enter();
+            let _muted = attach(&Mute);
             collector.run();
         })
         .map_err(MonitorError::Thread)?;

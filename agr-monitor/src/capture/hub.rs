@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::mpsc::Sender;
 use std::thread::{self, Thread};
 
-use agr_core::weave::Sink;
+use agr_core::weave::{Scope, ScopeGuard, Sink};
 use agr_core::{AgentId, Family, Kind, Record};
 use parking_lot::{Mutex, ReentrantMutex};
 
@@ -201,6 +201,13 @@ fn needs_ordered_stamp(kind: Kind) -> bool {
         Kind::Send | Kind::Request | Kind::Receive | Kind::Query
     );
     !is_frequent && kind.family() != Family::Action
+}
+
+/// Makes `sink` this thread's, until the guard drops.
+pub(super) fn attach(sink: &'static dyn Sink) -> ScopeGuard {
+    let mut scope = Scope::current();
+    scope.observer = scope.observer.with_sink(sink);
+    scope.enter()
 }
 
 /// The sink of a thread whose records no monitor is to get the short way.

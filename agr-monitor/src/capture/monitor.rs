@@ -3,13 +3,13 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use agr_core::weave::{Scope, ScopeGuard, Sink};
+use agr_core::weave::{ScopeGuard, Sink};
 use tracing::Subscriber;
 use tracing_subscriber::Layer;
 use tracing_subscriber::registry::LookupSpan;
 
 use super::collector::Link;
-use super::hub::Mute;
+use super::hub::{Mute, attach};
 use super::{MonitorBuilder, MonitorError, layer, route, say};
 use crate::recording::Recording;
 use crate::views::Summary;
@@ -53,10 +53,8 @@ impl Monitor {
     pub fn attach(&self) -> AttachGuard {
         let hub = self.link.hub;
         let sink: &'static dyn Sink = if hub.settings.from_spans { &Mute } else { hub };
-        let mut scope = Scope::current();
-        scope.observer = scope.observer.with_sink(sink);
         AttachGuard {
-            _scope: scope.enter(),
+            _scope: attach(sink),
         }
     }
 
