@@ -1,1 +1,3 @@
 //! The one test binary for everything that crosses crates: one module per subject.
+mod hosting;
+mod layers;

@@ -19,8 +19,7 @@ const BACKLOG: usize = 8;
 const BLOCK_AGE: Duration = Duration::from_millis(75);
 
 enum Job {
-    /// A block, and the records that a gap in its place would stand for.
-    Block(Box<RawBlock>, u64),
+    Block(Box<RawBlock>),
     /// This many records never reached the writer.
     Gap(u64),
     Seal,
@@ -31,8 +30,6 @@ pub(super) struct Disk {
     hub: &'static Hub,
     path: PathBuf,
     encoder: Encoder,
-    /// The block's entries, and the records of the gaps noted in it.
-    block_records: u64,
     sent_at: Instant,
     jobs: Sender<Job>,
     /// One for each job: an error, with the records that it cost.
@@ -74,7 +71,6 @@ impl Disk {
             hub,
             path,
             encoder: Encoder::default(),
-            block_records: 0,
             sent_at: Instant::now(),
             jobs,
             replies,
@@ -90,7 +86,6 @@ impl Disk {
     #[inline]
     pub fn entry(&mut self, entry: &Entry<'_>, shape: &mut Memo, place: &mut Memo) {
         self.encoder.push(entry, shape, place);
-        self.block_records += 1;
         if self.encoder.is_full() {
             self.send_or_skip();
         }
@@ -98,9 +93,6 @@ impl Disk {
 
     pub fn notice(&mut self, notice: Notice) {
         self.encoder.notice(notice);
-        if let Notice::Gap { records } = notice {
-            self.block_records += records;
-        }
         if self.encoder.is_full() {
             self.send_or_skip();
         }
@@ -138,8 +130,7 @@ impl Disk {
         if self.wait_for_backlog(BACKLOG - 1) {
             return self.send_block();
         }
-        self.encoder.take();
-        let records = mem::take(&mut self.block_records);
+        let records = self.encoder.take().records();
         *self.skipped.get_or_insert(0) += records;
         *self.lost.get_or_insert(0) += records;
     }
@@ -149,8 +140,8 @@ impl Disk {
             self.send(Job::Gap(records));
         }
         if !self.encoder.is_empty() {
-            let (block, records) = (self.encoder.take(), mem::take(&mut self.block_records));
-            self.send(Job::Block(block.into(), records));
+            let block = self.encoder.take();
+            self.send(Job::Block(block.into()));
             self.sent_at = Instant::now();
         }
     }
@@ -225,7 +216,8 @@ struct Scribe<W> {
 impl<W: Write> Scribe<W> {
     fn write(&mut self, job: Job) -> Result<(), (io::Error, u64)> {
         match job {
-            Job::Block(block, records) => {
+            Job::Block(block) => {
+                let records = block.records();
                 let written = self.pay().and_then(|()| self.writer.block(*block));
                 written.map_err(|error| {
                     *self.owed.get_or_insert(0) += records;
