@@ -1,1 +1,28 @@
-//! Views as text, JSON, XML, DOT and Mermaid.
+//! Views as text, JSON, XML, DOT and Mermaid. Users' text stays text in all of them.
+
+mod agents;
+mod graph;
+mod groups;
+mod json;
+mod log;
+mod messages;
+mod phrases;
+mod quote;
+mod remarks;
+mod rows;
+mod safe;
+mod summary;
+mod table;
+mod units;
+mod xml;
+
+pub use graph::{dot, mermaid};
+pub use groups::groups;
+pub use json::json;
+pub use remarks::{integrity, warnings, why_empty};
+pub use rows::{Layout, RowWriter, Written};
+pub use safe::safe;
+pub use summary::summary;
+pub use table::Screen;
+pub use units::{duration, time};
+pub use xml::xml;

@@ -1,0 +1,85 @@
+//! The message table.
+
+use std::io::Write;
+
+use super::phrases::{join, party, place, source};
+use super::rows::Template;
+use super::table::Column::{self, Extra, Number, Prose};
+use super::table::{BAD, Cell, PLAIN, WARNING};
+use super::{Layout, RowWriter, Screen, duration, time};
+use crate::views::{MessageRow, MessageStatus};
+use crate::{Ending, Fate};
+
+const COLUMNS: &[Column] = &[
+    Number("TIME"),
+    Number("CONV"),
+    Prose("FROM"),
+    Prose("TO"),
+    Prose("MESSAGE"),
+    Prose("FATE"),
+    Extra("SOURCE"),
+    Extra("PRIMITIVE"),
+    Extra("GROUP"),
+    Extra("ID"),
+];
+
+impl<'a> RowWriter<'a, MessageRow> {
+    /// Writes the rows of [`Messages`](crate::views::Messages).
+    pub fn messages(out: &'a mut dyn Write, layout: Layout) -> Self {
+        Self::new(out, layout, Template::new(COLUMNS, cells))
+    }
+}
+
+fn cells(row: &MessageRow, screen: Screen) -> Vec<Cell> {
+    vec![
+        Cell::new(time(row.time_ns)),
+        Cell::maybe(row.conversation),
+        Cell::new(party(Some(&row.sender), row.sender_role.as_ref())),
+        Cell::new(party(row.receiver.as_ref(), row.receiver_role.as_ref())),
+        Cell::new(join(
+            " ",
+            [
+                row.label.as_ref().map(ToString::to_string),
+                row.content.clone(),
+            ],
+        )),
+        fate(&row.status),
+        source(row.file.as_ref(), row.line, screen),
+        Cell::maybe(row.primitive.as_ref()),
+        Cell::new(place(row.community.as_ref(), row.group.as_ref())),
+        Cell::maybe(row.id),
+    ]
+}
+
+/// The fate, and what a request's ending adds to it.
+fn fate(status: &MessageStatus) -> Cell {
+    let fate = join(
+        " ",
+        [
+            Some(status.fate.to_string()),
+            status.reason.map(|reason| format!("({reason})")),
+        ],
+    );
+    let ending =
+        status
+            .ending
+            .and_then(|ending| match (ending, status.latency_ns, status.late_ns) {
+                (_, Some(ns), _) => Some(format!("answered in {}", duration(ns))),
+                (_, _, Some(ns)) => Some(format!("timed out, reply {} late", duration(ns))),
+                (Ending::TimedOut, ..) => {
+                    Some(match status.why.filter(|_| status.fate != Fate::Lost) {
+                        Some(why) => format!("timed out {why}"),
+                        None => "timed out".into(),
+                    })
+                }
+                (Ending::Pending, ..) => Some("reply awaited".into()),
+                _ if matches!(status.fate, Fate::Refused | Fate::Untracked) => None,
+                _ => Some(format!("request {ending}")),
+            });
+    let style = match (status.fate, status.ending) {
+        (Fate::Refused | Fate::Lost, _) | (_, Some(Ending::Failed)) => BAD,
+        (Fate::Received, None | Some(Ending::Answered)) => PLAIN,
+        _ => WARNING,
+    };
+    Cell::new(join(", ", [Some(fate), ending])).styled(style)
+}
