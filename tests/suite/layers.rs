@@ -188,6 +188,19 @@ fn without_the_layer_the_run_says_that_events_went_unseen() {
     assert!(monitor.finish().unwrap().notices.events_unseen);
 }
 
+#[test]
+fn the_run_says_when_a_global_filter_hides_events_wherever_it_stands() {
+    for (level, hides) in [(LevelFilter::WARN, true), (LevelFilter::INFO, false)] {
+        let [inner, outer, own] = [(); 3].map(|()| Monitor::builder().start().unwrap());
+        under(registry().with(level).with(inner.layer()), || shop(1));
+        under(registry().with(outer.layer()).with(level), || shop(1));
+        let theirs = Names::default().with_filter(level);
+        under(registry().with(theirs).with(own.layer()), || shop(1));
+        let said = [inner, outer, own].map(|it| it.finish().unwrap().notices.events_unseen);
+        assert_eq!(said, [hides, hides, false]);
+    }
+}
+
 /// Notes the name of each span and event.
 #[derive(Clone, Default)]
 struct Names(Arc<Mutex<Vec<&'static str>>>);

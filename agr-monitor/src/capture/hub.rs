@@ -29,7 +29,7 @@ pub(super) struct Hub {
     pub collector: OnceLock<Thread>,
     /// Records dropped outside any lane, and not yet reported.
     pub strays: AtomicU64,
-    /// Whether an agent has run under a subscriber without our layer.
+    /// Whether an agent has run under a subscriber without our layer, or a filter hides events from it.
     pub events_unseen: AtomicBool,
     clock: Clock,
     closed: AtomicBool,

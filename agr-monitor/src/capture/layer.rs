@@ -1,5 +1,6 @@
 //! The tracing layer: it collects agr's spans, whoever emits them, and the events that agents log.
 
+use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Once, OnceLock};
 
 use agr_core::weave::Scope;
@@ -15,6 +16,7 @@ use tracing_subscriber::registry::{LookupSpan, Registry};
 
 use super::event::Logged;
 use super::hub::Hub;
+use super::probe;
 use super::route::{self, SubscriberId};
 use super::settings::Settings;
 
@@ -79,6 +81,9 @@ impl<S: Subscriber> Layer<S> for Collect {
             && self.subscriber.set(id).is_ok()
         {
             route::add_layer(id, self.hub);
+        }
+        if self.hub.settings.event_level >= LevelFilter::INFO && probe::hides_info(subscriber) {
+            self.hub.events_unseen.store(true, Relaxed);
         }
     }
 

@@ -18,6 +18,7 @@ mod layer;
 mod live;
 mod merge;
 mod monitor;
+mod probe;
 mod program;
 mod pulse;
 mod route;
