@@ -4,4 +4,4 @@
 pub use crate::{
     Address, Agent, AgentHandle, Context, Kernel, Mail, RequestError, Result, Shutdown,
 };
-pub use crate::{Group, Message, Refusal, Role};
+pub use crate::{Group, Message, Refusal, Role, action, agent};

@@ -89,3 +89,12 @@ fn apply(
             .collect(),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    /// After a change, `TRYBUILD=overwrite cargo test -p agr-macros` rewrites the expected errors.
+    #[test]
+    fn each_misuse_gives_one_error() {
+        trybuild::TestCases::new().compile_fail("tests/misuse/*.rs");
+    }
+}

@@ -1,7 +1,7 @@
 //! `#[derive(Message)]`.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Attribute, Data, DeriveInput, Error, Fields, Member, Result, Type, parse_quote};
@@ -139,7 +139,7 @@ fn show_method(core: &CratePath, cases: &[Case<'_>]) -> Option<TokenStream> {
             let mut value = local("__value");
             value.set_span(value.span().located_at(of.span()));
             let (path, text) = (path.clone(), &text);
-            quote_spanned!(value.span()=> if let #path { #member: #value, .. } = self { #text.field(#name, #value); })
+            quote!(if let #path { #member: #value, .. } = self { #text.field(#name, #value); })
         })
     });
     let fields: Vec<_> = fields.collect();

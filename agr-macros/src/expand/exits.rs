@@ -7,15 +7,15 @@ use syn::{Block, Expr, Item, Lifetime, parse_quote};
 
 use super::local;
 
-/// Makes each `return` leave `block` only. With `report_tries`, each `?` tells `__call` if it exits.
+/// Makes each `return` leave `block` only. Each operand of `?` goes through the function `tried`, if given.
 /// An exit that a macro hides still leaves the function, unseen.
-pub fn redirect(block: TokenStream, report_tries: bool) -> TokenStream {
+pub fn redirect(block: TokenStream, tried: Option<TokenStream>) -> TokenStream {
     let Ok(mut parsed) = syn::parse2::<Block>(block.clone()) else {
         return block;
     };
     let mut exits = Exits {
         label: Lifetime::new("'__body", Span::mixed_site()),
-        report_tries,
+        tried,
         returns: false,
     };
     exits.visit_block_mut(&mut parsed);
@@ -25,7 +25,7 @@ pub fn redirect(block: TokenStream, report_tries: bool) -> TokenStream {
 
 struct Exits {
     label: Lifetime,
-    report_tries: bool,
+    tried: Option<TokenStream>,
     returns: bool,
 }
 
@@ -44,9 +44,9 @@ impl VisitMut for Exits {
                 *expression = parse_quote!(#(#attributes)* break #label #value);
                 self.returns = true;
             }
-            Expr::Try(exit) if self.report_tries => {
+            Expr::Try(exit) if let Some(tried) = &self.tried => {
                 let (call, operand) = (local("__call"), &exit.expr);
-                *exit.expr = parse_quote!(#call.tried(#operand));
+                *exit.expr = parse_quote!(#tried(#operand, &mut #call));
             }
             _ => {}
         }

@@ -60,6 +60,8 @@ struct Weaver<'a> {
     bindings: parameters::Bindings,
     /// A closure would hide the caller from a `#[track_caller]` body.
     in_place: bool,
+    /// The advice may read an argument afterwards, so a closure must take no more than it needs.
+    lends_arguments: bool,
 }
 
 impl<'a> Weaver<'a> {
@@ -82,6 +84,7 @@ impl<'a> Weaver<'a> {
             rebind,
             bindings,
             in_place,
+            lends_arguments: false,
         }
     }
 
@@ -157,19 +160,15 @@ impl<'a> Weaver<'a> {
     /// It has the function's own return type, if that is given.
     fn run(&self, output: Option<&Output>) -> TokenStream {
         let (support, rebind, block) = (&self.support, &self.rebind, self.function.block());
-        let [value, returns] = ["__value", "__returns"].map(local);
+        let (value, written) = (local("__value"), output.and_then(Output::written));
+        let of = written.map_or_else(|| quote!(_), |of| quote!(#of));
         if self.in_place {
-            let block = exits::redirect(block, matches!(self.shape, Shape::Plain(_)));
-            let annotation = output.and_then(Output::written).map(|of| quote!(: #of));
-            return quote!(let #value #annotation = #block;);
+            let tried = matches!(self.shape, Shape::Plain(_)).then(|| quote!(#support::tried));
+            let block = exits::redirect(block, tried);
+            return quote!(let #value: #of = #block;);
         }
-        // Taking the type from a `return` keeps what `impl Trait` tells the body's closures.
-        let infer = output.map(|_| quote!(if false { return #returns.never(); }));
-        quote! {
-            let #returns = #support::Returns::new();
-            #infer
-            let #value = #returns.run(|| { #rebind #block });
-        }
+        let capture = (!self.lends_arguments).then(|| quote!(move));
+        quote!(let #value = #support::run::<#of>(#capture || { #rebind #block });)
     }
 
     /// The body of an `async fn` as a block that owns the arguments.
@@ -178,7 +177,7 @@ impl<'a> Weaver<'a> {
         // The first `return` sets the type to which the others coerce.
         let infer = output
             .written()
-            .map(|of| quote!(if false { return #support::Returns::<#of>::new().never(); }));
+            .map(|of| quote!(if false { return #support::never::<#of>(); }));
         quote!(async move { #infer #rebind #block })
     }
 
@@ -191,6 +190,9 @@ impl<'a> Weaver<'a> {
             .map(|of| quote!(let #result: &#of = #result;));
         let verdict = match output {
             Output::Hidden => quote!(#support::Verdict::Value),
+            Output::Written(of) if !shape::names_a_lifetime(of) => {
+                quote!(#support::probe_owned(#result).agr_verdict())
+            }
             _ => quote!(#support::probe(#result).agr_verdict()),
         };
         quote! {

@@ -2,8 +2,11 @@
 
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
+use syn::ext::IdentExt;
 use syn::visit_mut::{self, VisitMut};
-use syn::{Attribute, FnArg, Pat, PatIdent, PatType, ReceiverKind, Signature, Type, parse_quote};
+use syn::{
+    Attribute, FnArg, Pat, PatIdent, PatType, Receiver, ReceiverKind, Signature, Type, parse_quote,
+};
 
 use super::local;
 use crate::item::bare;
@@ -48,11 +51,18 @@ pub fn mention(code: TokenStream, name: &str) -> Option<Ident> {
         let is_dot = matches!(&tree, TokenTree::Punct(mark) if mark.as_char() == '.');
         let is_member = std::mem::replace(&mut follows_dot, is_dot);
         match tree {
-            TokenTree::Ident(ident) if ident == name && !is_member => Some(ident),
+            TokenTree::Ident(ident) if ident.unraw() == name && !is_member => Some(ident),
             TokenTree::Group(group) => mention(group.stream(), name),
+            TokenTree::Literal(text) if is_formatted(&text.to_string(), name) => {
+                Some(Ident::new(name, text.span()))
+            }
             _ => None,
         }
     })
+}
+
+fn is_formatted(text: &str, name: &str) -> bool {
+    text.contains(&format!("{{{name}}}")) || text.contains(&format!("{{{name}:"))
 }
 
 /// The patterns that [`rebind`] took out of the signature: their variables, and a `let` that borrows them.
@@ -62,7 +72,7 @@ pub struct Bindings(Vec<(Vec<Ident>, TokenStream)>);
 impl Bindings {
     /// Statements that give `code`, outside the body, the variables that it names.
     pub fn for_code(&self, code: &TokenStream) -> TokenStream {
-        let is_named = |name: &Ident| mention(code.clone(), &name.to_string()).is_some();
+        let is_named = |name: &Ident| mention(code.clone(), &name.unraw().to_string()).is_some();
         let needed = self
             .0
             .iter()
@@ -79,19 +89,32 @@ pub fn rebind(signature: &mut Signature) -> (TokenStream, Bindings) {
     let (mut statements, mut bindings) = (TokenStream::new(), Bindings::default());
     for (index, parameter) in signature.inputs.iter_mut().enumerate() {
         statements.extend(match parameter {
-            FnArg::Receiver(receiver) if matches!(receiver.kind, ReceiverKind::Reference(..)) => {
-                continue;
-            }
+            FnArg::Receiver(receiver) if is_borrowed(receiver) => continue,
             FnArg::Receiver(receiver) => {
                 // Captures the whole of it, where the body may name only a field.
                 let (conditions, this) = (cfgs(&receiver.attrs), receiver.self_token);
                 quote!(#(#conditions)* let _ = &#this;)
             }
-            FnArg::Typed(typed) if matches!(bare(&typed.ty), Type::Reference(_)) => continue,
+            FnArg::Typed(typed) if is_reference(&typed.ty) && !is_mutable(&typed.pat) => continue,
             FnArg::Typed(typed) => rebind_value(typed, index, &mut bindings),
         });
     }
     (statements, bindings)
+}
+
+fn is_borrowed(receiver: &Receiver) -> bool {
+    match &receiver.kind {
+        ReceiverKind::Typed(_, of) => is_reference(of),
+        other => matches!(other, ReceiverKind::Reference(..)),
+    }
+}
+
+fn is_reference(of: &Type) -> bool {
+    matches!(bare(of), Type::Reference(_))
+}
+
+fn is_mutable(pattern: &Pat) -> bool {
+    matches!(pattern, Pat::Ident(variable) if variable.mutability.is_some())
 }
 
 fn rebind_value(parameter: &mut PatType, index: usize, bindings: &mut Bindings) -> TokenStream {

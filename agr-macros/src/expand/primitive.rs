@@ -30,6 +30,7 @@ impl Primitive {
         let [record, running, result, value] =
             ["__record", "__running", "__result", "__value"].map(local);
         let mut weaver = Weaver::new(function, core);
+        weaver.lends_arguments = !self.after.is_empty();
         let bindings = weaver.bindings.for_code(&before);
         let name_result = self
             .result

@@ -1,6 +1,7 @@
 //! How a function delivers its value, as far as its text says.
 
 use proc_macro2::TokenStream;
+use quote::ToTokens;
 use syn::parse::Parser;
 use syn::visit_mut::{self, VisitMut};
 use syn::{
@@ -59,6 +60,10 @@ impl VisitMut for EraseImpl {
             _ => visit_mut::visit_type_mut(self, of),
         }
     }
+}
+
+pub fn names_a_lifetime(of: &Type) -> bool {
+    of.to_token_stream().to_string().contains('\'')
 }
 
 impl Shape {

@@ -16,7 +16,7 @@ pub struct ActivitySite {
 }
 
 impl ActivitySite {
-    /// For a `static` named `__AGR_SITE`, in whose initialiser the type behind `inner_path` is declared.
+    /// For a `static` in the function's body.
     pub const fn new(
         kind: Kind,
         name: &'static str,
@@ -48,10 +48,7 @@ impl ActivitySite {
 
 /// The type or trait of the function in `path`, with no module path or generics.
 fn owner(path: &str) -> Option<String> {
-    let function = path
-        .rsplit_once("::__AGR_SITE")?
-        .0
-        .trim_end_matches("::{{closure}}");
+    let function = path.rsplit_once("::")?.0.trim_end_matches("::{{closure}}");
     let parent = *split_outside_brackets(function.rsplit_once("::")?.0, "::").last()?;
     let Some(qualified) = parent
         .strip_prefix('<')

@@ -1,6 +1,5 @@
 //! Runs advice around a body: one that blocks, one that is awaited, or a future that is returned.
 
-use std::marker::PhantomData;
 use std::panic::UnwindSafe;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
@@ -50,27 +49,15 @@ pub fn conclude<R, T>(running: &mut R, value: &T, inspect: impl FnOnce(&mut R, &
     inspect(running, value);
 }
 
-/// Stands for a function's return type, which may have no name.
-pub struct Returns<T>(PhantomData<fn() -> T>);
+/// A value for a `return` that never runs.
+pub fn never<T>() -> T {
+    unreachable!()
+}
 
-impl<T> Returns<T> {
-    /// Of a type yet to be inferred.
-    #[expect(clippy::new_without_default, reason = "only expansions make one")]
-    #[inline(always)]
-    pub fn new() -> Self {
-        Self(PhantomData)
-    }
-
-    /// A value for a `return` that never runs.
-    pub fn never(&self) -> T {
-        unreachable!()
-    }
-
-    /// Runs the body. Only a closure known to be `FnOnce` may return a borrow of what it captures.
-    #[inline(always)]
-    pub fn run(self, body: impl FnOnce() -> T) -> T {
-        body()
-    }
+/// Runs a body. Only a closure known to be `FnOnce` may return a borrow of what it captures.
+#[inline(always)]
+pub fn run<T>(body: impl FnOnce() -> T) -> T {
+    body()
 }
 
 /// Advice around a body that runs to its end in one go.
@@ -95,15 +82,15 @@ impl<R: Running> Blocking<R> {
             was_panicking: thread::panicking(),
         }
     }
+}
 
-    /// Looks at the operand of a `?`.
-    #[inline(always)]
-    pub fn tried<T: Tried>(&mut self, operand: T) -> T {
-        if let Some(verdict) = operand.exit() {
-            self.running.conclude(verdict);
-        }
-        operand
+/// Looks at the operand of a `?`.
+#[inline(always)]
+pub fn tried<T: Tried>(operand: T, call: &mut Blocking<impl Running>) -> T {
+    if let Some(verdict) = operand.exit() {
+        call.running.conclude(verdict);
     }
+    operand
 }
 
 impl<R: Running> Drop for Blocking<R> {

@@ -9,7 +9,7 @@ mod verdict;
 
 pub use activity::ActivityPlan;
 pub use activity_site::ActivitySite;
-pub use advice::{Blocking, Deferred, Driven, Plan, Returns, Running, conclude};
+pub use advice::{Blocking, Deferred, Driven, Plan, Running, conclude, never, run, tried};
 pub use field::set_field;
 pub use primitive::PrimitivePlan;
-pub use verdict::{Verdict, probe};
+pub use verdict::{Verdict, probe, probe_owned};

@@ -4,6 +4,7 @@
 //! fits the type. The methods' names are odd so that no trait of the user's can get there first.
 
 use std::convert::Infallible;
+use std::error::Error;
 use std::fmt::{Debug, Display};
 use std::ops::{ControlFlow, Deref};
 use std::task::Poll;
@@ -29,27 +30,31 @@ pub fn probe<T>(value: &T) -> Specific<'_, T> {
     Specific(Shaped(Any(value)))
 }
 
+/// Also looks inside a boxed error. Method lookup ignores lifetimes, so the type must name none.
+#[inline(always)]
+pub fn probe_owned<T>(value: &T) -> Owned<'_, T> {
+    Owned(probe(value))
+}
+
+pub struct Owned<'a, T>(Specific<'a, T>);
 pub struct Specific<'a, T>(Shaped<'a, T>);
 pub struct Shaped<'a, T>(Any<'a, T>);
 pub struct Any<'a, T>(&'a T);
 
-impl<'a, T> Deref for Specific<'a, T> {
-    type Target = Shaped<'a, T>;
+macro_rules! fall_back {
+    ($($probe:ident => $next:ident),*) => {$(
+        impl<'a, T> Deref for $probe<'a, T> {
+            type Target = $next<'a, T>;
 
-    #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
+            #[inline(always)]
+            fn deref(&self) -> &Self::Target {
+                &self.0
+            }
+        }
+    )*};
 }
 
-impl<'a, T> Deref for Shaped<'a, T> {
-    type Target = Any<'a, T>;
-
-    #[inline(always)]
-    fn deref(&self) -> &Self::Target {
-        &self.0
-    }
-}
+fall_back!(Owned => Specific, Specific => Shaped, Shaped => Any);
 
 impl From<&Refusal> for Outcome {
     #[inline]
@@ -57,6 +62,40 @@ impl From<&Refusal> for Outcome {
         Self::Refused(*refusal)
     }
 }
+
+#[cfg(feature = "runtime")]
+impl<M> From<&crate::SendError<M>> for Outcome {
+    fn from(error: &crate::SendError<M>) -> Self {
+        error.refusal().into()
+    }
+}
+
+#[cfg(feature = "runtime")]
+impl<M> From<&crate::RequestError<M>> for Outcome {
+    fn from(error: &crate::RequestError<M>) -> Self {
+        match error {
+            crate::RequestError::Refused(error) => error.into(),
+            crate::RequestError::TimedOut => Self::TimedOut,
+            crate::RequestError::ReceiverDied => Self::Died,
+        }
+    }
+}
+
+macro_rules! boxed_errors {
+    ($($error:ty),*) => {$(
+        impl<T> Owned<'_, Result<T, Box<$error>>> {
+            #[inline(always)]
+            pub fn agr_verdict(&self) -> Verdict {
+                Verdict::Result(match self.agr_error() {
+                    Some(error) => error.downcast_ref::<Refusal>().map_or(Outcome::Failed, Into::into),
+                    None => Outcome::Ok,
+                })
+            }
+        }
+    )*};
+}
+
+boxed_errors!(dyn Error, dyn Error + Send + Sync);
 
 impl<'a, T, E> Specific<'a, Result<T, E>>
 where

@@ -1,0 +1,6 @@
+#[agr::action(result, result)]
+fn price() {}
+
+fn main() {
+    price();
+}

@@ -1,0 +1,6 @@
+#[agr::action(result = true)]
+fn price() {}
+
+fn main() {
+    price();
+}

@@ -1,0 +1,8 @@
+#[agr::action]
+fn price(product: &str) -> usize {
+    product.
+}
+
+fn main() {
+    price("tea");
+}

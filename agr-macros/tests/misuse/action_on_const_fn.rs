@@ -1,0 +1,6 @@
+#[agr::action]
+const fn price() {}
+
+fn main() {
+    price();
+}

@@ -1,0 +1,6 @@
+#[agr::action]
+struct Till;
+
+fn main() {
+    let _ = Till;
+}

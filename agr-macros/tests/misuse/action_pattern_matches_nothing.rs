@@ -1,0 +1,8 @@
+#[agr::action(exclude("secert"))]
+mod shop {
+    pub fn secret() {}
+}
+
+fn main() {
+    shop::secret();
+}

@@ -1,0 +1,6 @@
+#[agr::action(include("p*"))]
+fn price() {}
+
+fn main() {
+    price();
+}

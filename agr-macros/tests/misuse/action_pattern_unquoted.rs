@@ -1,0 +1,8 @@
+#[agr::action(include(price))]
+mod shop {
+    pub fn price() {}
+}
+
+fn main() {
+    shop::price();
+}

@@ -1,0 +1,8 @@
+#[agr::action]
+fn price() -> u32 {
+    "free"
+}
+
+fn main() {
+    price();
+}

@@ -1,0 +1,6 @@
+#[agr::action(ret)]
+fn price() {}
+
+fn main() {
+    price();
+}

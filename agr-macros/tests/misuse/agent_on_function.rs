@@ -1,0 +1,6 @@
+#[agr::agent]
+fn live() {}
+
+fn main() {
+    live();
+}

@@ -1,0 +1,10 @@
+struct Broker;
+
+#[agr::agent]
+impl Broker {
+    fn run() {}
+}
+
+fn main() {
+    Broker::run();
+}

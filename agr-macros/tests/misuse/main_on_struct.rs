@@ -1,0 +1,6 @@
+#[agr_macros::main]
+struct Program;
+
+fn main() {
+    let _ = Program;
+}

@@ -1,0 +1,6 @@
+struct Card;
+
+#[derive(agr::Message)]
+struct Payment(#[message(show)] Card);
+
+fn main() {}

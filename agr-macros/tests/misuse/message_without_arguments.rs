@@ -1,0 +1,4 @@
+#[derive(agr::Message)]
+struct Quote(#[message] u8);
+
+fn main() {}

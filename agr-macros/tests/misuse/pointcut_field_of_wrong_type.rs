@@ -1,0 +1,8 @@
+struct Address;
+
+#[agr::pointcut(send, peer = Address)]
+fn post() {}
+
+fn main() {
+    post();
+}

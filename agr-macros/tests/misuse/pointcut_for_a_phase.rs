@@ -1,0 +1,6 @@
+#[agr::pointcut(live)]
+fn live() {}
+
+fn main() {
+    live();
+}

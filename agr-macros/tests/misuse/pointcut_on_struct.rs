@@ -1,0 +1,6 @@
+#[agr::pointcut(send)]
+struct Post;
+
+fn main() {
+    let _ = Post;
+}

@@ -1,0 +1,6 @@
+#[agr::pointcut(send, to = 1)]
+fn post() {}
+
+fn main() {
+    post();
+}

@@ -1,0 +1,6 @@
+#[agr::pointcut(peer = 1)]
+fn post() {}
+
+fn main() {
+    post();
+}
