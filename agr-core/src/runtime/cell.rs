@@ -39,7 +39,7 @@ pub(super) struct Cell {
     pub kernel: Arc<Shared>,
     pub origin: Origin,
     pub mailbox: Mailbox,
-    /// Notified when the agent has activated, has died, or has room for waiting senders.
+    /// Notified when the agent has activated, and when it has exited.
     pub changed: Notify,
     pub activated: AtomicBool,
     /// Claimed by the first killer, who records the kill before it sets `stop`.
@@ -101,6 +101,11 @@ impl Cell {
     #[inline]
     pub fn has_reached(&self, stage: Stage) -> bool {
         self.stage.load(Acquire) >= stage as u8
+    }
+
+    #[inline]
+    pub fn is_gone(&self) -> bool {
+        self.has_reached(Stage::Gone)
     }
 
     pub fn reach(&self, stage: Stage) {
@@ -174,7 +179,7 @@ impl Cell {
     /// Skips dead ancestors, so that an endless line of agents that launch their heirs stays short.
     pub fn forget_dead_elders(&self) {
         let mut line = std::iter::successors(self.elder(), |cell| cell.elder());
-        let living = line.find(|cell| !cell.has_reached(Stage::Gone));
+        let living = line.find(|cell| !cell.is_gone());
         let _dropped_unlocked = std::mem::replace(&mut *self.elder.lock(), living);
     }
 
@@ -205,7 +210,7 @@ impl AgentHandle {
 
     /// Whether it has yet to finish `end`.
     pub fn is_alive(&self) -> bool {
-        !self.0.has_reached(Stage::Gone)
+        !self.0.is_gone()
     }
 
     /// Waits until the agent has ended, released its roles and closed its mailbox.

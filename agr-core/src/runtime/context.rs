@@ -15,6 +15,8 @@ use crate::weave::Scope;
 
 /// The primitives that an agent and the host share. [`Context`] and [`Kernel`](super::Kernel) both
 /// dereference to it.
+///
+/// A clone that outlives its agent can still query; to launch, kill or destroy is `ACCESS_DENIED`.
 #[derive(Clone)]
 pub struct Caller {
     pub(super) cell: Arc<Cell>,

@@ -62,7 +62,8 @@ impl Caller {
 
     pub(super) fn doom(&self, point: JoinPoint, victim: &Cell) -> Result<(), Refusal> {
         let is_self = victim.id == self.id();
-        let allowed = self.cell.shares_kernel_with(victim)
+        let allowed = !self.cell.is_gone()
+            && self.cell.shares_kernel_with(victim)
             && (self.cell.is_host() || victim.descends_from(self.id()));
         // An agent in `end` that waited for its own death would wait for ever.
         let too_late = victim.has_reached(if is_self { Stage::Ending } else { Stage::Gone });

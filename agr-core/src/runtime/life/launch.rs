@@ -246,6 +246,8 @@ impl<'a> Plan<'a> {
         };
         let id = if roster.shutting_down {
             Err(Refusal::ShuttingDown)
+        } else if launcher.is_gone() {
+            Err(Refusal::AccessDenied)
         } else {
             Ok(AgentId::fresh())
         };
@@ -271,12 +273,10 @@ impl<'a> Plan<'a> {
 
         let mut enrolled = Enrolled::new(cell, key);
         for role in &self.roles {
-            let founder = if launcher.is_host() {
-                &*enrolled.cx
-            } else {
-                self.launcher
-            };
-            if let Err(refusal) = enrolled.cx.take_role_at_launch(self.point, founder, role) {
+            if let Err(refusal) = enrolled
+                .cx
+                .take_role_at_launch(self.point, self.launcher, role)
+            {
                 enrolled.note(Err(Box::new(Death::RoleRefused(refusal))));
                 return Err(refusal);
             }

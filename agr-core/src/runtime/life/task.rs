@@ -11,7 +11,7 @@ use pin_project_lite::pin_project;
 
 use super::{Agent, Death, Result};
 use crate::runtime::cell::{Cell, Stage, Stop};
-use crate::weave::Scope;
+use crate::weave::{Scope, ScopeGuard};
 use crate::{Context, Kind, MessageId, Outcome, commit, pointcut};
 
 /// An agent on the roster. However its task ends, dropping this accounts for it.
@@ -46,14 +46,20 @@ impl Enrolled {
     #[pointcut(exit as point)]
     fn exit(&mut self) {
         let cell = self.cx.cell.clone();
-        if !cell.has_reached(Stage::Gone) {
+        if !cell.is_gone() {
             self.note(Err(Box::new(Death::Dropped)));
             cell.reach(Stage::Gone);
+        } else if std::thread::panicking() {
+            // The agent's own destructor did.
+            self.note(Err(Box::new(Death::Panicked)));
         }
-        self.cx.abort_tasks();
-        self.cx.retire(point.also(Kind::Retire));
-        // Dropped last: a message's destructor is user code, and may panic.
-        let _unread = self.cx.close_mailbox(point.also(Kind::Discard));
+        // Gatekeepers' and messages' destructors are others' code: a panic there must not stop the exit.
+        let _ = catch_unwind(AssertUnwindSafe(|| {
+            self.cx.retire(point.also(Kind::Retire))
+        }));
+        for unread in self.cx.close_mailbox(point) {
+            let _ = catch_unwind(AssertUnwindSafe(|| drop(unread)));
+        }
         cell.forget_dead_elders();
 
         let exit = std::mem::replace(&mut self.exit, Ok(()));
@@ -95,10 +101,10 @@ pub(super) fn spawn<A: Agent>(agent: A, enrolled: Enrolled, predecessor: Option<
         cell: cell.clone(),
         cause: MessageId::NONE,
     };
-    let mut life = Life { agent, enrolled };
+    let mut whole = Life { agent, enrolled };
     cell.kernel.runtime.spawn(async move {
         // Borrowing all of it keeps it whole, and stored once, in the task.
-        let life = &mut life;
+        let life = &mut whole;
         if let Some(predecessor) = predecessor {
             let _ = Box::pin(predecessor.exited()).await;
         }
@@ -138,6 +144,8 @@ pub(super) fn spawn<A: Agent>(agent: A, enrolled: Enrolled, predecessor: Option<
             .await;
         life.enrolled.note(ended);
         pulse.cell.reach(Stage::Gone);
+        let _entered = pulse.enter();
+        drop(whole);
     });
 }
 
@@ -148,6 +156,16 @@ struct Pulse {
 }
 
 impl Pulse {
+    #[inline]
+    fn enter(&self) -> ScopeGuard {
+        let scope = Scope {
+            agent: self.cell.id,
+            cause: self.cause,
+            observer: *self.cell.observer(),
+        };
+        scope.enter()
+    }
+
     fn phase<F>(&mut self, until: Stop, future: F) -> Phase<'_, F> {
         Phase {
             future: Some(future),
@@ -176,12 +194,7 @@ impl<F: Future<Output = Result<()>>> Future for Phase<'_, F> {
     fn poll(self: Pin<&mut Self>, cx: &mut task::Context<'_>) -> Poll<Self::Output> {
         let mut this = self.project();
         let cell = &*this.pulse.cell;
-        let _entered = Scope {
-            agent: cell.id,
-            cause: this.pulse.cause,
-            observer: *cell.observer(),
-        }
-        .enter();
+        let _entered = this.pulse.enter();
         // A phase gets its first poll whatever happens, so `end` never runs without `activate` having begun.
         let begun = std::mem::replace(this.begun, true);
         let polled = catch_unwind(AssertUnwindSafe(|| {

@@ -7,7 +7,7 @@ use super::Mail;
 use super::waits::{Debt, Debts};
 use crate::runtime::cell::Cell;
 use crate::weave::JoinPoint;
-use crate::{MessageId, Name, Outcome, commit};
+use crate::{Kind, MessageId, Name, Outcome, commit};
 
 /// Up to this capacity, each read frees its room at once. Above it, reads are reported in bulk.
 const EXACT_CAPACITY: u32 = 4096;
@@ -111,6 +111,10 @@ pub(super) fn record_receipt(point: JoinPoint, cell: &Cell, mail: &Mail, request
         label = &Name::new(mail.label),
         role = mail.stamp.receiver_role.as_ref(),
     );
+}
+
+pub(super) fn record_giving_up(point: JoinPoint, cell: &Cell, request: MessageId, why: Outcome) {
+    commit!(point.also(Kind::GiveUp) => cell.observer(), agent = cell.id, message = request, outcome = why);
 }
 
 pub(super) fn record_loss(point: JoinPoint, cell: &Cell, mail: &Mail, why: Outcome) {

@@ -2,13 +2,16 @@
 
 use std::collections::VecDeque;
 use std::mem;
+use std::sync::Arc;
 use std::task::Waker;
 
 use parking_lot::Mutex;
+use tokio::sync::Notify;
+use tokio::sync::futures::OwnedNotified;
 
 use super::Mail;
 use super::alarm::Alarm;
-use super::waits::{Debt, Debts, Wait, Waits};
+use super::waits::{Debt, Wait, Waits};
 use crate::runtime::cell::{Cell, Sleeper};
 use crate::{MessageId, Refusal};
 
@@ -33,7 +36,7 @@ struct Queue {
     turn: u32,
     /// The reader got a message when it last asked for one.
     busy: bool,
-    /// Some sender waits for room.
+    /// Some sender may be waiting for room.
     crowded: bool,
     closed: bool,
 }
@@ -52,6 +55,25 @@ impl Queue {
     #[inline]
     fn wait(&mut self, request: MessageId) -> Option<&mut Wait> {
         self.waits.as_mut()?.get(request.some()?)
+    }
+
+    /// The line of waiting senders, if there is room for one of them.
+    #[inline]
+    fn line_to_call(&mut self) -> Option<Arc<Notify>> {
+        if !self.crowded || self.is_full() {
+            return None;
+        }
+        let line = self.waits.as_ref()?.line.as_ref()?;
+        self.crowded = Arc::strong_count(line) > 1;
+        self.crowded.then(|| line.clone())
+    }
+}
+
+/// Wakes one sender, who calls the next if room is left. Waking all would take quadratic time.
+#[inline]
+fn call_next(line: Option<Arc<Notify>>) {
+    if let Some(line) = line {
+        line.notify_one();
     }
 }
 
@@ -116,21 +138,32 @@ impl Cell {
             queue.mail.push_back(mail);
             queue.sleeper.take()
         };
+        let line = reserved.then(|| queue.line_to_call()).flatten();
         drop(queue);
+        call_next(line);
         if let Some(sleeper) = sleeper {
             self.wake(sleeper);
         }
         Ok(())
     }
 
-    /// Promises room for one delivery. If there is none, `changed` will say when to try again.
-    pub(super) fn reserve(&self, answers: MessageId) -> bool {
+    /// Promises room for one delivery, or gives a place in the line of waiting senders.
+    pub(super) fn reserve(&self, answers: MessageId) -> Result<(), OwnedNotified> {
         let mut queue = self.mailbox.queue.lock();
         let needs_no_room = queue.closed || matches!(queue.wait(answers), Some(Wait::Open(_)));
-        let granted = needs_no_room || !queue.is_full();
-        queue.reserved += u32::from(granted);
-        queue.crowded |= !granted;
-        granted
+        if needs_no_room || !queue.is_full() {
+            queue.reserved += 1;
+            return Ok(());
+        }
+        queue.crowded = true;
+        let line = &mut queue.waits.get_or_insert_default().line;
+        Err(line.get_or_insert_default().clone().notified_owned())
+    }
+
+    /// For a sender that was called and needs the room no more.
+    pub(super) fn pass_turn(&self) {
+        let line = self.mailbox.queue.lock().line_to_call();
+        call_next(line);
     }
 }
 
@@ -156,12 +189,9 @@ impl Cell {
         }
         queue.turn = queue.turn.wrapping_add(u32::from(found));
         queue.taken = taken.len() as u32;
-        let (capacity, crowded) = (queue.capacity, queue.crowded && !queue.is_full());
-        queue.crowded &= !crowded;
+        let (capacity, line) = (queue.capacity, queue.line_to_call());
         drop(queue);
-        if crowded {
-            self.changed.notify_waiters();
-        }
+        call_next(line);
         found.then_some(capacity)
     }
 
@@ -171,28 +201,17 @@ impl Cell {
         queue.taken = unread as u32;
         queue.busy = true;
         queue.turn = queue.turn.wrapping_add(1);
-        if mem::take(&mut queue.crowded) {
-            drop(queue);
-            self.changed.notify_waiters();
-        }
+        let line = queue.line_to_call();
+        drop(queue);
+        call_next(line);
     }
 
-    /// Refuses all further mail, fails the agent's own requests, and gives up what is left.
-    pub(super) fn close(&self, taken: &mut VecDeque<Mail>, debts: &mut Debts) {
+    /// Refuses all further mail, and gives up what is left: the mail to `taken`, and the waits.
+    pub(super) fn close(&self, taken: &mut VecDeque<Mail>) -> Option<Box<Waits>> {
         let mut queue = self.mailbox.queue.lock();
         queue.closed = true;
         taken.append(&mut mem::take(&mut queue.mail));
-        let Some(waits) = &mut queue.waits else {
-            return;
-        };
-        debts.0.append(&mut waits.new_debts);
-        let _dropped_unlocked = mem::take(&mut waits.alarm);
-        let sleepers: Vec<_> = waits
-            .all()
-            .filter_map(|wait| wait.end(Wait::Broken))
-            .collect();
-        drop(queue);
-        sleepers.into_iter().for_each(|sleeper| self.wake(sleeper));
+        queue.waits.take()
     }
 }
 
@@ -221,7 +240,9 @@ impl Cell {
     ) -> Option<Wait> {
         let mut queue = self.mailbox.queue.lock();
         let closed = queue.closed;
-        let waits = queue.waits.as_mut()?;
+        let Some(waits) = &mut queue.waits else {
+            return request.some().map(|_| Wait::Abandoned);
+        };
         if let (Wait::Open(sleeper), Some(waker)) = (waits.get(request)?, waker) {
             *sleeper = Some(self.sleeper(waker));
             return None;

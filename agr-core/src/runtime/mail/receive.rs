@@ -9,8 +9,8 @@ use tokio::task::coop::poll_proceed;
 
 use super::Mail;
 use super::alarm::deadline_after;
-use super::inbox::record_loss;
-use super::waits::Debt;
+use super::inbox::{record_giving_up, record_loss};
+use super::waits::{Debt, Wait};
 use crate::weave::JoinPoint;
 use crate::{Context, Kind, Outcome, commit, pointcut};
 
@@ -141,21 +141,30 @@ impl Context {
         self.inbox.mail.len() + self.cell.mailbox.untaken()
     }
 
-    /// Accounts for a dead agent's mail, and fails the requests that wait on it.
-    pub(in crate::runtime) fn close_mailbox(&mut self, discard: JoinPoint) -> VecDeque<Mail> {
+    /// Accounts for a dead agent's requests and mail, and lets go of all who wait on it.
+    pub(in crate::runtime) fn close_mailbox(&mut self, exit: JoinPoint) -> VecDeque<Mail> {
+        let waits = self.caller.cell.close(&mut self.inbox.mail);
+        // Only now, or a task that holds a request would cancel it after the exit is on record.
+        self.abort_tasks();
         let (cell, inbox) = (&*self.caller.cell, &mut self.inbox);
-        cell.close(&mut inbox.mail, &mut inbox.debts);
-        inbox
-            .mail
-            .iter()
-            .for_each(|mail| record_loss(discard, cell, mail, Outcome::Died));
+        if let Some(mut waits) = waits {
+            inbox.debts.0.append(&mut waits.new_debts);
+            waits.line.iter().for_each(|line| line.notify_waiters());
+            for (request, wait) in waits.take_all() {
+                record_giving_up(exit, cell, request, Outcome::Cancelled);
+                match wait {
+                    Wait::Open(Some(sleeper)) => cell.wake(sleeper),
+                    Wait::Answered(reply) => inbox.mail.push_back(reply),
+                    _ => {}
+                }
+            }
+        }
+        for mail in &inbox.mail {
+            record_loss(exit.also(Kind::Discard), cell, mail, Outcome::Died);
+        }
         let unread = inbox.mail.iter().filter_map(Debt::for_request);
-        inbox
-            .debts
-            .0
-            .drain(..)
-            .chain(unread)
-            .for_each(Debt::default_on);
+        let debts = inbox.debts.0.drain(..).chain(unread);
+        debts.for_each(Debt::default_on);
         std::mem::take(&mut inbox.mail)
     }
 

@@ -12,14 +12,14 @@ use tokio::task::coop::poll_proceed;
 use tokio::time::Instant;
 
 use super::alarm::{Alarm, deadline_after};
-use super::inbox::{record_loss, record_receipt};
+use super::inbox::{record_giving_up, record_loss, record_receipt};
 use super::route::{Recipient, Routes, To};
 use super::send::Posting;
 use super::waits::{Debts, Wait};
 use super::{Mail, SendError};
 use crate::runtime::cell::Cell;
 use crate::weave::JoinPoint;
-use crate::{Context, Kernel, Kind, Message, MessageId, Outcome, Role, commit, pointcut};
+use crate::{Context, Kernel, Kind, Message, MessageId, Outcome, Role, pointcut};
 
 /// Why a request has no answer.
 #[non_exhaustive]
@@ -30,6 +30,8 @@ pub enum RequestError<M> {
     TimedOut,
     /// The receiver died without answering.
     ReceiverDied,
+    /// The agent that made the request has exited, and this wait outlived it.
+    RequesterDied,
 }
 
 impl<M> fmt::Debug for RequestError<M> {
@@ -38,6 +40,7 @@ impl<M> fmt::Debug for RequestError<M> {
             Self::Refused(error) => write!(f, "Refused({})", error.refusal()),
             Self::TimedOut => f.write_str("TimedOut"),
             Self::ReceiverDied => f.write_str("ReceiverDied"),
+            Self::RequesterDied => f.write_str("RequesterDied"),
         }
     }
 }
@@ -48,6 +51,7 @@ impl<M> fmt::Display for RequestError<M> {
             Self::Refused(error) => write!(f, "the request was refused: {}", error.refusal()),
             Self::TimedOut => f.write_str("the request timed out"),
             Self::ReceiverDied => f.write_str("the receiver died before it answered"),
+            Self::RequesterDied => f.write_str("the agent that made the request has exited"),
         }
     }
 }
@@ -181,13 +185,14 @@ impl<M> Future for Request<M> {
                 .poll(cx)
                 .map_err(|why| match why {
                     Outcome::TimedOut => RequestError::TimedOut,
-                    _ => RequestError::ReceiverDied,
+                    Outcome::Died => RequestError::ReceiverDied,
+                    _ => RequestError::RequesterDied,
                 }),
         }
     }
 }
 
-/// The wait for a broadcast's replies, which it gives in the order that they came. Dropping it
+/// The wait for a broadcast's replies, one at most from each receiver. Dropping it
 /// cancels the requests, and all replies arrive as ordinary mail.
 #[must_use = "the messages are sent, but dropping this cancels the wait for their replies"]
 pub struct Replies<M> {
@@ -285,19 +290,21 @@ impl Pending {
             }
             Wait::Open(_) => Err(self.give_up(request, Outcome::TimedOut)),
             Wait::Broken => Err(self.give_up(request, Outcome::Died)),
+            Wait::Abandoned => Err(Outcome::Cancelled),
         })
     }
 
     fn give_up(&self, request: MessageId, why: Outcome) -> Outcome {
-        let point = self.point.also(Kind::GiveUp);
-        commit!(point => self.cell.observer(), agent = self.cell.id, message = request, outcome = why);
+        record_giving_up(self.point, &self.cell, request, why);
         why
     }
 
     #[cold]
     fn cancel(&mut self) {
         let wait = self.cell.close_wait(self.request, None, &mut self.alarm);
-        self.give_up(self.request, Outcome::Cancelled);
+        if !matches!(wait, Some(Wait::Abandoned)) {
+            self.give_up(self.request, Outcome::Cancelled);
+        }
         if let Some(Wait::Answered(reply)) = wait
             && let Err(reply) = self.cell.put_back(reply)
         {

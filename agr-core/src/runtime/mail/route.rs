@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::Mail;
 use super::envelope::Stamp;
-use crate::runtime::cell::{Cell, Stage};
+use crate::runtime::cell::Cell;
 use crate::runtime::org::State;
 use crate::{Address, AgentHandle, Caller, Name, Refusal, Role, Via};
 
@@ -201,7 +201,7 @@ impl Routes {
         sender: &Caller,
         agent: &'a Arc<Cell>,
     ) -> Result<Found<'a>, Refusal> {
-        if agent.has_reached(Stage::Gone) || !agent.shares_kernel_with(&sender.cell) {
+        if agent.is_gone() || !agent.shares_kernel_with(&sender.cell) {
             return Err(Refusal::InvalidAgentAddress);
         }
         let index = self.position(None, None).unwrap_or_else(|| {

@@ -1,6 +1,7 @@
 //! Sending without waiting for a reply, and the posting that requests share.
 
 use std::fmt;
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::Mail;
@@ -108,29 +109,26 @@ impl Context {
         async move {
             tokio::task::coop::consume_budget().await;
             let (target, sender_role) = (to.recipient.target(), to.sender_role.as_ref());
+            let mut called_by: Option<Arc<Cell>> = None;
             loop {
-                let route = match self.routes.reach_one(&self.caller, target, sender_role) {
+                let route = self.routes.reach_one(&self.caller, target, sender_role);
+                let receiver = route.as_ref().ok().map(|route| route.receiver.id);
+                if let Some(other) = called_by.take().filter(|cell| Some(cell.id) != receiver) {
+                    other.pass_turn();
+                }
+                let mut posting = Posting::new(point, &message).in_reply_to(target);
+                let route = match route {
                     Ok(route) => route,
                     Err(refusal) => {
-                        return Err(Posting::new(point, &message).refuse(
-                            point,
-                            &self.caller,
-                            &to,
-                            refusal,
-                            message,
-                        ));
+                        return Err(posting.refuse(point, &self.caller, &to, refusal, message));
                     }
                 };
-                let changed = route.receiver.changed.notified();
-                let posting = Posting::new(point, &message).in_reply_to(target);
-                if route.receiver.reserve(posting.answers) {
-                    return Posting {
-                        reserved: true,
-                        ..posting
-                    }
-                    .post(point, &route, message);
-                }
-                changed.await;
+                let Err(turn) = route.receiver.reserve(posting.answers) else {
+                    posting.reserved = true;
+                    return posting.post(point, &route, message);
+                };
+                called_by = Some(route.receiver.into_owned());
+                turn.await;
             }
         }
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use foldhash::HashMap;
+use tokio::sync::Notify;
 
 use super::Mail;
 use super::alarm::Alarm;
@@ -14,8 +15,10 @@ use crate::runtime::cell::Sleeper;
 pub(super) enum Wait {
     Open(Option<Sleeper>),
     Answered(Mail),
-    /// One of the two agents died.
+    /// The receiver died.
     Broken,
+    /// The requester exited, and accounted for the request as it did.
+    Abandoned,
 }
 
 /// An agent's requests. A reply goes straight to its request, past the rest of the mail.
@@ -28,6 +31,8 @@ pub(super) struct Waits {
     pub alarm: Alarm,
     /// Answers that were requests in their turn, on their way to the agent's [`Debts`].
     pub new_debts: Vec<Debt>,
+    /// Senders that wait for room. It is here because most mailboxes never need it.
+    pub line: Option<Arc<Notify>>,
 }
 
 impl Waits {
@@ -60,11 +65,11 @@ impl Waits {
             .or_else(|| self.others.remove(&request))
     }
 
-    pub fn all(&mut self) -> impl Iterator<Item = &mut Wait> {
-        self.first
-            .iter_mut()
-            .map(|(_, wait)| wait)
-            .chain(self.others.values_mut())
+    /// Takes every request out, in an order that a replay repeats.
+    pub fn take_all(&mut self) -> Vec<(MessageId, Wait)> {
+        let mut all: Vec<_> = self.others.drain().chain(self.first.take()).collect();
+        all.sort_unstable_by_key(|(request, _)| *request);
+        all
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::{Acquire, Release};
 
-use crate::runtime::cell::{Cell, Stage};
+use crate::runtime::cell::Cell;
 use crate::{AgentId, Group, Message, Name, Role};
 
 /// One agent's one unbroken tenure of one role. Anyone may hold it.
@@ -68,7 +68,7 @@ impl Address {
     #[inline]
     pub(in crate::runtime) fn is_valid(&self) -> bool {
         if self.0.is_candidate {
-            !self.0.cell.has_reached(Stage::Gone)
+            !self.0.cell.is_gone()
         } else {
             self.0.lasts.load(Acquire)
         }

@@ -90,7 +90,7 @@ impl Context {
     /// `candidate`; `ROLE_ALREADY_HANDLED`.
     #[pointcut(request_role as point)]
     pub fn request_role(&self, role: &Role) -> impl Future<Output = Answer> + Send {
-        in_turn(move || self.apply_for(point, role, None))
+        in_turn(move || self.apply_for(point, role, None, || self.change()))
     }
 
     /// As [`request_role`](Self::request_role), showing a key to the gatekeeper.
@@ -100,7 +100,7 @@ impl Context {
         role: &Role,
         key: &str,
     ) -> impl Future<Output = Answer> + Send {
-        in_turn(move || self.apply_for(point, role, Some(key)))
+        in_turn(move || self.apply_for(point, role, Some(key), || self.change()))
     }
 
     /// Gives up one role. The longest-standing other member succeeds a manager.
@@ -161,24 +161,23 @@ impl Caller {
         in_turn(move || self.carry_out(point, self.change(), Command::DestroyCommunity(&community)))
     }
 
+    /// Founds a missing group under the same lock as the request, so that it cannot vanish between.
     pub(in crate::runtime) fn take_role_at_launch(
         &self,
         launch: JoinPoint,
-        founder: &Caller,
+        launcher: &Caller,
         role: &Role,
     ) -> Answer {
-        if self
-            .cell
-            .kernel
-            .registry
-            .lock()
-            .organization
-            .group(&role.group)
-            .is_err()
-        {
-            founder.found_if_absent(launch.also(Kind::CreateGroup), &role.group, None)?;
-        }
-        self.apply_for(launch.also(Kind::RequestRole), role, None)
+        self.apply_for(launch.also(Kind::RequestRole), role, None, || {
+            let mut change = self.change();
+            if change.state.organization.group(&role.group).is_err() {
+                let can_manage = !launcher.cell.is_host() && !launcher.cell.is_gone();
+                let founder = if can_manage { launcher } else { self };
+                let point = launch.also(Kind::CreateGroup);
+                let _ = founder.found_during(&mut change, point, &role.group, None, Outcome::Empty);
+            }
+            change
+        })
     }
 
     pub(in crate::runtime) fn retire(&self, point: JoinPoint) {
@@ -195,7 +194,7 @@ impl Caller {
     }
 
     fn change(&self) -> Change<'_> {
-        self.cell.kernel.registry.change(&self.cell)
+        self.cell.kernel.registry.change()
     }
 
     fn found_if_absent(
@@ -217,9 +216,25 @@ impl Caller {
         gatekeeper: Option<Gatekeeper>,
         if_present: Outcome,
     ) -> Answer {
-        let mut change = self.change();
-        let result = change.apply(Command::CreateGroup(self.id(), group));
-        if let (Ok(()), Some(gatekeeper)) = (result, &gatekeeper) {
+        self.found_during(
+            &mut self.change(),
+            point,
+            group,
+            gatekeeper.as_ref(),
+            if_present,
+        )
+    }
+
+    fn found_during(
+        &self,
+        change: &mut Change<'_>,
+        point: JoinPoint,
+        group: &Group,
+        gatekeeper: Option<&Gatekeeper>,
+        if_present: Outcome,
+    ) -> Answer {
+        let result = change.apply(&self.cell, Command::CreateGroup(self.id(), group));
+        if let (Ok(()), Some(gatekeeper)) = (result, gatekeeper) {
             change
                 .state
                 .gatekeepers
@@ -230,13 +245,19 @@ impl Caller {
             agent = self.id(),
             community = &group.community,
             group = &group.name,
-            label = gatekeeper.as_ref().map(|_| Name::new("secured")).as_ref(),
+            label = gatekeeper.map(|_| Name::new("secured")).as_ref(),
             outcome = if result.is_ok() { Outcome::Ok } else { if_present },
         );
         result
     }
 
-    fn apply_for(&self, point: JoinPoint, role: &Role, key: Option<&str>) -> Answer {
+    fn apply_for<'a>(
+        &self,
+        point: JoinPoint,
+        role: &Role,
+        key: Option<&str>,
+        begin: impl Fn() -> Change<'a>,
+    ) -> Answer {
         let command = Command::RequestRole(self.id(), &role.group, &role.name);
         let applicant = Applicant {
             agent: self.id(),
@@ -245,7 +266,7 @@ impl Caller {
         };
         let mut admitted_by: Option<Gatekeeper> = None;
         loop {
-            let change = self.change();
+            let change = begin();
             // A gatekeeper runs unlocked, so the group may have been made anew, with another.
             let gatekeeper = change.state.gatekeepers.get(&role.group);
             let unasked = gatekeeper.filter(|&now| {
@@ -268,7 +289,7 @@ impl Caller {
     fn carry_out(&self, point: JoinPoint, mut change: Change<'_>, command: Command<'_>) -> Answer {
         let result = self
             .may_destroy(&change.state, command)
-            .and_then(|()| change.apply(command));
+            .and_then(|()| change.apply(&self.cell, command));
         self.record(point, command, result)
     }
 
@@ -302,9 +323,9 @@ impl Caller {
             Command::DestroyCommunity(community) => {
                 state.organization.groups_in(community).any(forbidden)
             }
-            _ => false,
+            _ => return Ok(()),
         };
-        if denied && !self.cell.is_host() {
+        if (denied && !self.cell.is_host()) || self.cell.is_gone() {
             Err(Refusal::AccessDenied)
         } else {
             Ok(())

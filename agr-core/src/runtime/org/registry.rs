@@ -49,13 +49,12 @@ impl Registry {
         self.state.lock()
     }
 
-    /// Begins a change by `caller`. Commit its record before this drops: that is what orders records.
+    /// Begins a change. Commit its record before this drops: that is what orders records.
     #[inline]
-    pub(super) fn change<'a>(&'a self, caller: &'a Arc<Cell>) -> Change<'a> {
+    pub(super) fn change(&self) -> Change<'_> {
         Change {
             state: self.lock(),
             version: &self.version,
-            caller,
             dismissed: Vec::new(),
         }
     }
@@ -94,14 +93,13 @@ impl State {
 pub(super) struct Change<'a> {
     pub state: MutexGuard<'a, State>,
     version: &'a AtomicU64,
-    caller: &'a Arc<Cell>,
     /// Gatekeepers are user code, so they drop after the lock above.
     dismissed: Vec<Gatekeeper>,
 }
 
 impl Change<'_> {
     #[inline]
-    pub fn apply(&mut self, command: Command<'_>) -> Result<(), Refusal> {
+    pub fn apply(&mut self, caller: &Arc<Cell>, command: Command<'_>) -> Result<(), Refusal> {
         self.version.store(self.version.load(Relaxed) + 1, Release);
         let State {
             organization,
@@ -111,7 +109,7 @@ impl Change<'_> {
         organization.apply(
             command,
             &mut Effects {
-                caller: self.caller,
+                caller,
                 gatekeepers,
                 dismissed: &mut self.dismissed,
             },
