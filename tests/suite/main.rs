@@ -1,3 +1,5 @@
 //! The one test binary for everything that crosses crates: one module per subject.
 mod hosting;
 mod layers;
+
+mod kernel;
