@@ -1,3 +1,58 @@
-//! The `agr` command.
+//! The `agr` command: arguments and printing. The views and their renderers are agr-monitor's.
 
-fn main() {}
+mod args;
+mod commands;
+mod console;
+mod hint;
+mod reading;
+
+use std::io;
+use std::process::ExitCode;
+
+use agr_monitor::recording;
+use clap::Parser;
+
+use args::{Cli, Command};
+
+const EXIT_FINDING: u8 = 1;
+const EXIT_ERROR: u8 = 2;
+
+type Result<T = ()> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+enum Error {
+    #[error("{0}")]
+    Usage(String),
+    #[error(transparent)]
+    Input(#[from] recording::Error),
+    #[error("cannot write the output: {0}")]
+    Output(#[from] io::Error),
+}
+
+fn main() -> ExitCode {
+    let status = run(Cli::parse().command).unwrap_or_else(|error| {
+        console::remark("error", error);
+        EXIT_ERROR
+    });
+    status.into()
+}
+
+fn run(command: Command) -> Result<u8> {
+    let out = &mut console::stdout(0);
+    match command {
+        Command::Summary(query) => commands::summary(out, &query)?,
+        Command::Agents(listing) => commands::agents(out, &listing)?,
+        Command::Groups(listing) => commands::groups(out, &listing)?,
+        Command::Messages(listing) => commands::messages(out, &listing)?,
+        Command::Log(listing) => commands::log(out, &listing)?,
+        Command::Graph {
+            listing,
+            by,
+            format,
+        } => commands::graph(out, &listing, by, format)?,
+        Command::State { query, at } => commands::state(out, &query, at)?,
+        Command::Verify(input) => return commands::verify(&input),
+        Command::Completions { shell } => commands::completions(out, shell)?,
+    }
+    Ok(0)
+}

@@ -71,14 +71,12 @@ pub fn warnings(report: &Integrity, notices: &Notices, families: &[Family]) -> V
     warnings
 }
 
-/// Why there are no `things` to show, if they come from records of that `family`.
-pub fn why_empty(
-    things: &str,
-    family: Option<Family>,
-    filter: &Filter,
-    notices: &Notices,
-) -> String {
-    match family.filter(|family| notices.not_woven.contains(family)) {
+/// Why there are no `things` to show, if they come from records of these `families`, the first above all.
+pub fn why_empty(things: &str, families: &[Family], filter: &Filter, notices: &Notices) -> String {
+    match families
+        .first()
+        .filter(|family| notices.not_woven.contains(family))
+    {
         Some(family) => format!("no {things}: {family} was not recorded"),
         None if filter.is_empty() => format!("no {things} in this recording"),
         None => format!("no {things} match the filters"),

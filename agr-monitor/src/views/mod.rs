@@ -1,6 +1,7 @@
 //! Folds over a run, with no I/O and no clock.
 
 mod agents;
+mod checked;
 mod filter;
 mod filtered;
 mod graph;
@@ -19,6 +20,7 @@ mod traffic_tests;
 mod until;
 
 pub use agents::{AgentRow, Agents};
+pub use checked::Checked;
 pub use filter::{Filter, Unmatched};
 pub use filtered::Filtered;
 pub use graph::{Edge, Graph};
