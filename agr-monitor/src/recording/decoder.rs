@@ -4,14 +4,12 @@ use agr_core::{AgentId, MessageId};
 
 use super::block::{ENTRY_LIMIT, ITEM_LIMIT, Section, Sections};
 use super::dictionary::Dictionary;
+use super::form::{FIELDS, Field, Form, WIDTHS, WINDOW_BYTES, flag};
 use super::frame::Frame;
-use super::model::{Coder, Details, FIELDS, Field, Form, Model, Row, TICK_NS, flag};
+use super::model::{Coder, Details, Model, Row, TICK_NS};
 use super::selection::Sieve;
 use super::wire::Malformed;
 use crate::{Entry, Notice};
-
-/// Eight bytes can be read at any `u8` offset into this many, unchecked.
-const WINDOW_BYTES: usize = 256 + 8;
 
 /// A block, decoded and checked. Its buffers serve one block after another.
 #[derive(Default)]
@@ -142,7 +140,7 @@ impl<'a> Decoder<'a> {
 
 /// A [`Form`], checked and worked out so that reading a field takes no branch.
 struct Layout {
-    masks: [u64; FIELDS],
+    widths: [u8; FIELDS],
     offsets: [u8; FIELDS],
     bases: [u8; FIELDS],
     bytes: u8,
@@ -159,7 +157,7 @@ impl Layout {
             .get(form.shape() as usize)
             .ok_or(Malformed)?;
         let mut layout = Self {
-            masks: [0; FIELDS],
+            widths: [0; FIELDS],
             offsets: [0; FIELDS],
             bases: [0; FIELDS],
             bytes: 0,
@@ -170,8 +168,10 @@ impl Layout {
         };
         for field in 0..FIELDS {
             let (base, width) = form.mode(field);
-            layout.masks[field] =
-                u64::try_from((1u128 << (8 * width)) - 1).map_err(|_| Malformed)?;
+            if width > 8 {
+                return Err(Malformed);
+            }
+            layout.widths[field] = width;
             layout.offsets[field] = layout.bytes;
             layout.bases[field] = base;
             layout.bytes += width;
@@ -188,12 +188,15 @@ struct Reading<'a> {
 
 impl Coder for Reading<'_> {
     #[inline(always)]
-    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) {
+    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize {
         let (layout, field) = (self.layout, field as usize);
         let bytes = self.window[usize::from(layout.offsets[field])..].first_chunk();
-        let zigzag = bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)) & layout.masks[field];
-        let difference = zigzag >> 1 ^ (zigzag & 1).wrapping_neg();
-        *value = bases[usize::from(layout.bases[field]).min(N - 1)].wrapping_add(difference);
+        let (mask, bias) = WIDTHS[usize::from(layout.widths[field])];
+        let difference =
+            (bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)) & mask).wrapping_sub(bias);
+        let base = usize::from(layout.bases[field]).min(N - 1);
+        *value = bases[base].wrapping_add(difference);
+        base
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 //! Turns entries into blocks, on the collector's thread.
 
+use std::hint::cold_path;
 use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -8,7 +9,8 @@ use agr_core::Kind;
 
 use super::block::{ENTRY_LIMIT, ITEM_LIMIT, RawBlock};
 use super::dictionary::{bounded, place_names, shape_names, stored_bytes};
-use super::model::{Coder, Details, Field, Form, Model, Row, TICK_NS, flag};
+use super::form::{Field, Form, FormTable, WIDTHS, WINDOW_BYTES, flag};
+use super::model::{Coder, Details, Model, Row, TICK_NS};
 use crate::{Entry, Notice, Place, Shape};
 
 // A block is full well short of the format's limits, so a caller may finish a batch first.
@@ -29,7 +31,8 @@ pub(crate) struct Encoder {
     /// Unique in the process and never zero, so that no stale [`Memo`] matches.
     block_id: u64,
     model: Model,
-    forms: foldhash::HashMap<Form, usize>,
+    differences: Differences,
+    forms: FormTable,
     items: usize,
     string_bytes: usize,
 }
@@ -45,7 +48,8 @@ impl Default for Encoder {
             block: RawBlock::default(),
             block_id: fresh_block_id(),
             model: Model::new(),
-            forms: foldhash::HashMap::default(),
+            differences: Differences::default(),
+            forms: FormTable::new(),
             items: 0,
             string_bytes: 0,
         }
@@ -85,14 +89,16 @@ impl Encoder {
         };
         let mut writing = Writing {
             form: Form::new(row.shape, row.flags),
-            differences: &mut self.block.differences,
+            window: self.differences.window(),
+            bytes: 0,
         };
         self.model.step(&mut writing, &mut row);
-        let form = writing.form;
-        let index = match self.forms.get(&form) {
-            Some(&index) => index,
-            None => self.add_form(form, entry.real_ns),
-        };
+        let Writing { form, bytes, .. } = writing;
+        self.differences.length += usize::from(bytes);
+        let index = self
+            .forms
+            .guess(form)
+            .unwrap_or_else(|| self.add_form(form, entry.real_ns));
         let block = &mut self.block;
         Form::put_index(&mut block.codes, index);
         block.entries += 1;
@@ -132,10 +138,10 @@ impl Encoder {
         self.forms.clear();
         self.items = 0;
         self.string_bytes = 0;
-        let room = |like: &Vec<u8>| Vec::with_capacity(like.len() + like.len() / 8);
+        let length = mem::take(&mut self.differences.length);
+        self.block.differences = self.differences.bytes[..length].to_vec();
         let next = RawBlock {
-            codes: room(&self.block.codes),
-            differences: room(&self.block.differences),
+            codes: Vec::with_capacity(self.block.codes.len() * 9 / 8),
             ..RawBlock::default()
         };
         mem::replace(&mut self.block, next)
@@ -168,14 +174,15 @@ impl Encoder {
 
     #[cold]
     fn add_form(&mut self, form: Form, real_ns: u64) -> usize {
-        let index = self.forms.len();
         // The first entry always comes here, which spares the others a test.
-        if index == 0 {
+        if self.block.entries == 0 {
             self.block.first_ns = real_ns;
         }
-        self.items += 1;
-        self.forms.insert(form, index);
-        self.block.forms.extend(form.0.to_le_bytes());
+        let (index, is_new) = self.forms.insert(form);
+        if is_new {
+            self.items += 1;
+            self.block.forms.extend(form.0.to_le_bytes());
+        }
         index
     }
 
@@ -189,38 +196,64 @@ impl Encoder {
 
 #[inline]
 fn flags(entry: &Entry<'_>) -> u8 {
-    let kind = entry.shape.kind;
     let bit = |flag: u8, is_set: bool| flag * u8::from(is_set);
-    bit(flag::SENDS, matches!(kind, Kind::Send | Kind::Request))
-        | bit(
-            flag::RECEIVES,
-            (kind == Kind::Receive) & (entry.message.0 != 0),
-        )
-        | bit(flag::SIMULATED, entry.simulated_ns.is_some())
+    let sort = match entry.shape.kind {
+        Kind::Send | Kind::Request => flag::SENDS,
+        Kind::Receive if entry.message.0 != 0 => {
+            flag::RECEIVES | bit(flag::MORE_IDS, entry.peer.0 | entry.conversation.0 != 0)
+        }
+        _ => bit(
+            flag::MORE_IDS,
+            entry.message.0 | entry.answers.0 | entry.peer.0 | entry.conversation.0 != 0,
+        ),
+    };
+    sort | bit(flag::SIMULATED, entry.simulated_ns.is_some())
         | bit(flag::TIMEOUT, entry.timeout_ms.is_some())
         | bit(flag::TEXT, entry.text.is_some())
+}
+
+/// A buffer that is longer than its content, so that an entry needs one check for room.
+#[derive(Default)]
+struct Differences {
+    bytes: Vec<u8>,
+    length: usize,
+}
+
+impl Differences {
+    #[inline]
+    fn window(&mut self) -> &mut [u8; WINDOW_BYTES] {
+        if self.bytes.len() - self.length < WINDOW_BYTES {
+            cold_path();
+            self.bytes.resize(2 * self.length + WINDOW_BYTES, 0);
+        }
+        self.bytes[self.length..]
+            .first_chunk_mut()
+            .expect("it has just been made long enough")
+    }
 }
 
 /// Chooses the form of one entry, and writes its differences.
 struct Writing<'a> {
     form: Form,
-    differences: &'a mut Vec<u8>,
+    window: &'a mut [u8; WINDOW_BYTES],
+    bytes: u8,
 }
 
 impl Coder for Writing<'_> {
     #[inline(always)]
-    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) {
-        if let Some(base) = bases.iter().position(|base| base == value) {
-            return self.form.set(field, base, 0);
+    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize {
+        if let Some(base) = bases.into_iter().position(|base| base == *value) {
+            self.form.set(field, base, 0);
+            return base;
         }
-        let difference = value.wrapping_sub(bases[N - 1]) as i64;
-        let zigzag = (difference << 1 ^ difference >> 63) as u64;
-        let width = (zigzag | 1).ilog2() as usize / 8 + 1;
+        let difference = value.wrapping_sub(bases[N - 1]);
+        // The highest bit that differs from the one below it is the sign bit.
+        let width = ((difference ^ (difference << 1)) | 1).ilog2() as usize / 8 + 1;
         self.form.set(field, N - 1, width);
-        // Copying all eight bytes is one store; copying `width` of them would be a call.
-        let end = self.differences.len() + width;
-        self.differences.extend_from_slice(&zigzag.to_le_bytes());
-        self.differences.truncate(end);
+        let stored = difference.wrapping_add(WIDTHS[width].1).to_le_bytes();
+        self.window[self.bytes.into()..][..8].copy_from_slice(&stored);
+        self.bytes += width as u8;
+        N - 1
     }
 
     #[inline(always)]

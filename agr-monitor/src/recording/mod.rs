@@ -8,6 +8,7 @@ mod decoder;
 mod dictionary;
 mod encoder;
 mod error;
+mod form;
 mod frame;
 mod header;
 mod integrity;

@@ -1,41 +1,17 @@
 //! Predicts each field of an entry from the entries before it in its block.
 //!
 //! A field is stored as a choice among a few *bases* and, if none is right, a difference. The
-//! choices of all fields make a [`Form`], which repeats, and so costs about a byte. The encoder and
+//! choices of all fields make a form, which repeats, and so costs about a byte. The encoder and
 //! the decoder both run [`Model::step`], so they cannot disagree. Any change to it changes the format.
 
-use super::wire::{Input, Malformed};
+use std::hint::select_unpredictable;
+
+use super::form::{Field, flag};
 
 /// The unit of real time.
 pub(super) const TICK_NS: u64 = 10;
 /// How many messages, and how many agents, the model remembers.
-const SLOTS: usize = 1 << 14;
-
-/// The fields, in the order in which they are stored.
-#[derive(Clone, Copy)]
-pub(super) enum Field {
-    Time,
-    Message,
-    Agent,
-    Cause,
-    Answers,
-    Peer,
-    Conversation,
-    Simulated,
-    Place,
-    Timeout,
-    TextLength,
-}
-pub(super) const FIELDS: usize = Field::TextLength as usize + 1;
-
-/// The bits of [`Row::flags`].
-pub(super) mod flag {
-    pub const SENDS: u8 = 1;
-    pub const RECEIVES: u8 = 2;
-    pub const SIMULATED: u8 = 4;
-    pub const TIMEOUT: u8 = 8;
-    pub const TEXT: u8 = 16;
-}
+pub(super) const SLOTS: usize = 1 << 14;
 
 /// An entry as numbers.
 #[derive(Clone, Copy, Default)]
@@ -64,101 +40,40 @@ pub(super) struct Details {
     pub text_bytes: u32,
 }
 
-/// How an entry is stored: a mode byte for each field, then the flags, then the shape.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Form(pub u128);
-
-impl Form {
-    /// Indices below this take one byte.
-    const SHORT: usize = 240;
-    /// Indices below this take two.
-    const MEDIUM: usize = Self::SHORT + 15 * 256;
-
-    /// A form whose fields all equal their first base.
-    #[inline]
-    pub fn new(shape: u32, flags: u8) -> Self {
-        Self(u128::from(shape) << 96 | u128::from(flags) << 88)
-    }
-
-    #[inline]
-    pub fn set(&mut self, field: Field, base: usize, width: usize) {
-        self.0 |= ((base << 4 | width) as u128) << (8 * field as u32);
-    }
-
-    /// The base of the field at `position`, and the bytes in its difference.
-    pub fn mode(self, position: usize) -> (u8, u8) {
-        let mode = self.0.to_le_bytes()[position];
-        (mode >> 4, mode & 15)
-    }
-
-    pub fn flags(self) -> u8 {
-        (self.0 >> 88) as u8
-    }
-
-    pub fn shape(self) -> u32 {
-        (self.0 >> 96) as u32
-    }
-
-    #[inline]
-    pub fn put_index(out: &mut Vec<u8>, index: usize) {
-        if index < Self::SHORT {
-            out.push(index as u8);
-        } else if index < Self::MEDIUM {
-            let beyond = index - Self::SHORT;
-            out.extend([(Self::SHORT + beyond / 256) as u8, beyond as u8]);
-        } else {
-            out.extend([u8::MAX, index as u8, (index >> 8) as u8]);
-        }
-    }
-
-    #[inline]
-    pub fn read_index(input: &mut Input<'_>) -> Result<usize, Malformed> {
-        Ok(match usize::from(input.array::<1>()?[0]) {
-            index @ ..Self::SHORT => index,
-            255 => u16::from_le_bytes(input.array()?).into(),
-            high => Self::SHORT + (high - Self::SHORT) * 256 + usize::from(input.array::<1>()?[0]),
-        })
-    }
-}
-
 /// One direction of the coding.
 pub(super) trait Coder {
-    /// Writes `value`, or reads it. A value that is none of the bases is stored against the last.
-    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]);
+    /// Writes `value`, or reads it, and returns which base it took. A value that is none of the
+    /// bases is stored against the last.
+    fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize;
 
     /// Whether `details` may differ from the `usual` ones. Mostly not, which saves coding them.
     fn has_details(&self, details: &Details, usual: &Details) -> bool;
 }
 
+/// The low halves of a send's ids, so that the tables fit a core's cache.
 #[derive(Clone, Copy, Default)]
 struct Sent {
-    agent: u64,
-    peer: u64,
-    conversation: u64,
-    answers: u64,
+    agent: u32,
+    peer: u32,
+    conversation: u32,
+    answers: u32,
 }
 
-/// The latest values of a field that two threads take turns at.
-#[derive(Default)]
-struct Latest {
-    last: u64,
-    other: u64,
-}
-
-impl Latest {
-    #[inline]
-    fn set(&mut self, value: u64, same_thread: bool) {
-        self.other = if same_thread { self.other } else { self.last };
-        self.last = value;
-    }
+/// The id with that low half, and the high half of `near`.
+#[inline]
+fn widen(low: u32, near: u64) -> u64 {
+    near >> 32 << 32 | u64::from(low)
 }
 
 #[derive(Default)]
 struct Recent {
     ticks: u64,
     simulated_ns: u64,
-    agent: Latest,
-    sent: Latest,
+    agent: u64,
+    /// The last id of each run of message ids, latest first. Each thread has a run of its own.
+    runs: [u64; 4],
+    /// The agents of the last receipts, latest first.
+    receivers: [u64; 4],
     received: u64,
     peer: u64,
     conversation: u64,
@@ -168,7 +83,7 @@ struct Recent {
 pub(super) struct Model {
     recent: Recent,
     sent: Box<[Sent; SLOTS]>,
-    causes: Box<[u64; SLOTS]>,
+    causes: Box<[u32; SLOTS]>,
     usual: Vec<Details>,
 }
 
@@ -209,7 +124,16 @@ impl Model {
     /// Writes or reads the fields of `row`, whose shape and flags are set, and learns from them.
     #[inline(always)]
     pub fn step(&mut self, coder: &mut impl Coder, row: &mut Row) {
-        self.code_ids(coder, row);
+        coder.code(Field::Time, &mut row.ticks, [self.recent.ticks]);
+        self.recent.ticks = row.ticks;
+        if row.flags & flag::SENDS != 0 {
+            self.send(coder, row);
+        } else if row.flags & flag::RECEIVES != 0 {
+            self.receipt(coder, row);
+        } else {
+            self.other(coder, row);
+        }
+        self.recent.agent = row.agent;
         if row.flags & flag::SIMULATED != 0 {
             coder.code(
                 Field::Simulated,
@@ -238,78 +162,123 @@ impl Model {
             );
         }
         row.details = *usual;
-        self.learn(row);
     }
 
     #[inline(always)]
-    fn code_ids(&self, coder: &mut impl Coder, row: &mut Row) {
-        let recent = &self.recent;
-        let next = |id: u64| id.wrapping_add(1);
-        let newest = recent.sent.last;
-        coder.code(Field::Time, &mut row.ticks, [recent.ticks]);
+    fn send(&mut self, coder: &mut impl Coder, row: &mut Row) {
+        let runs @ [a, b, c, d] = self.recent.runs;
+        let run = coder.code(
+            Field::Message,
+            &mut row.message,
+            [next(a), next(b), next(c), next(d), a],
+        );
+        let shifted = |at: usize| select_unpredictable(run >= at, runs[at - 1], runs[at]);
+        self.recent.runs = [row.message, shifted(1), shifted(2), shifted(3)];
 
-        let bases = [
-            next(newest),
-            next(recent.sent.other),
-            0,
-            next(recent.received),
-            newest,
-        ];
-        coder.code(Field::Message, &mut row.message, bases);
-
-        let send = &self.sent[slot(row.message)];
-        let bases = [send.peer, recent.agent.other, send.agent, recent.agent.last];
-        coder.code(Field::Agent, &mut row.agent, bases);
-
-        let bases = [self.causes[slot(row.agent)], row.message, 0, newest];
-        coder.code(Field::Cause, &mut row.cause, bases);
+        let [a, b, c, d] = self.recent.receivers;
+        coder.code(
+            Field::Agent,
+            &mut row.agent,
+            [a, b, c, d, self.recent.agent],
+        );
+        self.cause(coder, row, false);
         coder.code(
             Field::Answers,
             &mut row.answers,
-            [0, row.cause, send.answers, newest],
+            [0, row.cause, row.message],
         );
 
-        let parent = if row.answers == 0 {
-            row.cause
-        } else {
-            row.answers
-        };
-        let parent_send = &self.sent[slot(parent)];
-        let bases = [0, parent_send.agent, next(recent.peer), recent.peer];
-        coder.code(Field::Peer, &mut row.peer, bases);
-
+        let recent = &mut self.recent;
+        let parent_id = select_unpredictable(row.answers == 0, row.cause, row.answers);
+        let parent = &self.sent[slot(parent_id)];
         let bases = [
-            0,
+            widen(parent.agent, row.agent),
+            next(recent.peer),
+            recent.peer,
+        ];
+        coder.code(Field::Peer, &mut row.peer, bases);
+        let bases = [
             row.message,
-            parent,
-            parent_send.conversation,
+            parent_id,
+            widen(parent.conversation, parent_id),
             recent.conversation,
         ];
         coder.code(Field::Conversation, &mut row.conversation, bases);
+
+        recent.peer = row.peer;
+        recent.conversation = row.conversation;
+        self.sent[slot(row.message)] = Sent {
+            agent: row.agent as u32,
+            peer: row.peer as u32,
+            conversation: row.conversation as u32,
+            answers: row.answers as u32,
+        };
     }
 
     #[inline(always)]
-    fn learn(&mut self, row: &Row) {
+    fn receipt(&mut self, coder: &mut impl Coder, row: &mut Row) {
         let recent = &mut self.recent;
-        recent.ticks = row.ticks;
-        recent.agent.set(row.agent, row.agent == recent.agent.last);
-        let mut cause = row.cause;
-        if row.flags & flag::SENDS != 0 {
-            recent
-                .sent
-                .set(row.message, row.message == recent.sent.last.wrapping_add(1));
-            recent.peer = row.peer;
-            recent.conversation = row.conversation;
-            self.sent[slot(row.message)] = Sent {
-                agent: row.agent,
-                peer: row.peer,
-                conversation: row.conversation,
-                answers: row.answers,
-            };
-        } else if row.flags & flag::RECEIVES != 0 {
-            recent.received = row.message;
-            cause = row.message;
+        coder.code(
+            Field::Message,
+            &mut row.message,
+            [next(recent.received), recent.runs[0]],
+        );
+        recent.received = row.message;
+
+        let send = self.sent[slot(row.message)];
+        coder.code(
+            Field::Agent,
+            &mut row.agent,
+            [widen(send.peer, recent.agent), recent.agent],
+        );
+        let [a, b, c, _] = recent.receivers;
+        recent.receivers = [row.agent, a, b, c];
+
+        self.cause(coder, row, true);
+        coder.code(
+            Field::Answers,
+            &mut row.answers,
+            [0, widen(send.answers, row.message), row.message],
+        );
+        if row.flags & flag::MORE_IDS != 0 {
+            self.peer_and_conversation(coder, row);
         }
-        self.causes[slot(row.agent)] = cause;
     }
+
+    #[inline(always)]
+    fn other(&mut self, coder: &mut impl Coder, row: &mut Row) {
+        let has_more = row.flags & flag::MORE_IDS != 0;
+        if has_more {
+            coder.code(Field::Message, &mut row.message, [0, self.recent.runs[0]]);
+        }
+        coder.code(Field::Agent, &mut row.agent, [self.recent.agent]);
+        self.cause(coder, row, false);
+        if has_more {
+            coder.code(Field::Answers, &mut row.answers, [0, row.message]);
+            self.peer_and_conversation(coder, row);
+        }
+    }
+
+    #[inline(always)]
+    fn cause(&mut self, coder: &mut impl Coder, row: &mut Row, is_receipt: bool) {
+        let newest = self.recent.runs[0];
+        let known = &mut self.causes[slot(row.agent)];
+        coder.code(
+            Field::Cause,
+            &mut row.cause,
+            [widen(*known, newest), 0, row.message, newest],
+        );
+        *known = if is_receipt { row.message } else { row.cause } as u32;
+    }
+
+    #[inline(always)]
+    fn peer_and_conversation(&self, coder: &mut impl Coder, row: &mut Row) {
+        coder.code(Field::Peer, &mut row.peer, [0, row.agent]);
+        coder.code(Field::Conversation, &mut row.conversation, [0, row.message]);
+    }
+}
+
+#[inline]
+fn next(id: u64) -> u64 {
+    id.wrapping_add(1)
 }

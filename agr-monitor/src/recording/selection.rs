@@ -3,7 +3,7 @@
 use agr_core::{AgentId, Family, Kind, MessageId};
 use foldhash::HashSet;
 
-use super::model::{Row, slot, table};
+use super::model::{Row, SLOTS, slot, table};
 
 /// The part of a run that [`Recording::replay_only`](super::Recording::replay_only) keeps, besides
 /// all notices and all life-cycle and organisation entries.
@@ -53,7 +53,7 @@ fn is_send(kind: Kind) -> bool {
 pub(super) struct Sieve<'a> {
     selection: &'a Selection,
     /// Messages seen sent, and not selected.
-    unselected: Box<[u64]>,
+    unselected: Box<[u64; SLOTS]>,
 }
 
 impl<'a> Sieve<'a> {
