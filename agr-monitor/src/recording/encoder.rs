@@ -239,6 +239,16 @@ struct Writing<'a> {
     bytes: u8,
 }
 
+impl Writing<'_> {
+    #[inline(always)]
+    fn put(&mut self, field: Field, base: usize, difference: u64, width: usize) {
+        self.form.set(field, base, width);
+        let stored = difference.wrapping_add(WIDTHS[width].1).to_le_bytes();
+        self.window[self.bytes.into()..][..8].copy_from_slice(&stored);
+        self.bytes += width as u8;
+    }
+}
+
 impl Coder for Writing<'_> {
     #[inline(always)]
     fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize {
@@ -247,12 +257,16 @@ impl Coder for Writing<'_> {
             return base;
         }
         let difference = value.wrapping_sub(bases[N - 1]);
-        // The highest bit that differs from the one below it is the sign bit.
-        let width = ((difference ^ (difference << 1)) | 1).ilog2() as usize / 8 + 1;
-        self.form.set(field, N - 1, width);
-        let stored = difference.wrapping_add(WIDTHS[width].1).to_le_bytes();
-        self.window[self.bytes.into()..][..8].copy_from_slice(&stored);
-        self.bytes += width as u8;
+        // The common widths come as constants, so that what follows need not wait for them.
+        if i8::try_from(difference as i64).is_ok() {
+            self.put(field, N - 1, difference, 1);
+        } else if i16::try_from(difference as i64).is_ok() {
+            self.put(field, N - 1, difference, 2);
+        } else {
+            // The highest bit that differs from the one below it is the sign bit.
+            let width = (difference ^ (difference << 1)).ilog2() as usize / 8 + 1;
+            self.put(field, N - 1, difference, width);
+        }
         N - 1
     }
 

@@ -74,7 +74,7 @@ pub(super) fn replay(
         let mut busy = VecDeque::new();
         let mut spare = None;
         loop {
-            while busy.len() < 2 * count
+            while busy.len() <= count
                 && let Some((link, worker)) = chain.next()?.zip(turns.next())
             {
                 let job = Job {
