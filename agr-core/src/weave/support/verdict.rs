@@ -77,6 +77,7 @@ impl<M> From<&crate::RequestError<M>> for Outcome {
             crate::RequestError::Refused(error) => error.into(),
             crate::RequestError::TimedOut => Self::TimedOut,
             crate::RequestError::ReceiverDied => Self::Died,
+            crate::RequestError::RequesterDied => Self::Cancelled,
         }
     }
 }
