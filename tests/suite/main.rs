@@ -3,3 +3,6 @@ mod hosting;
 mod layers;
 
 mod kernel;
+mod examples;
+mod programs;
+mod replay;

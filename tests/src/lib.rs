@@ -1,1 +1,0 @@
-//! What the tests and the replayer share.
