@@ -1,0 +1,14 @@
+//! Runs the Rust examples of the README and the docs as doctests.
+
+macro_rules! pages {
+    ($($name:ident = $path:literal,)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
+
+pages! {
+    readme = "README.md",
+    guide = "docs/guide.md",
+}
