@@ -27,8 +27,18 @@ impl<S: tracing::Subscriber> Layer<S> for WhoTalks {
         span.record(&mut |field: &Field, value: &dyn Debug| {
             fields.insert(field.name(), format!("{value:?}"));
         });
-        let field = |name| fields.get(name).map_or("-", |value| value.trim_matches('"'));
-        let arrow = format!("{} -> {}: {} ({})", field("role"), field("peer_role"), field("label"), field("outcome"));
+        let field = |name| {
+            fields
+                .get(name)
+                .map_or("-", |value| value.trim_matches('"'))
+        };
+        let arrow = format!(
+            "{} -> {}: {} ({})",
+            field("role"),
+            field("peer_role"),
+            field("label"),
+            field("outcome")
+        );
         if let Ok(mut counts) = self.0.lock() {
             *counts.entry(arrow).or_default() += 1;
         }
@@ -75,11 +85,18 @@ impl Agent for Customer {
 async fn main() -> Result<()> {
     let who_talks = WhoTalks::default();
     let messaging = Targets::new().with_target("agr::messaging", tracing::Level::DEBUG);
-    tracing::subscriber::set_global_default(tracing_subscriber::registry().with(who_talks.clone().with_filter(messaging)))?;
+    tracing::subscriber::set_global_default(
+        tracing_subscriber::registry().with(who_talks.clone().with_filter(messaging)),
+    )?;
 
     let kernel = Kernel::new();
     kernel.launch(Cashier).role(&CASHIER).await?;
-    kernel.launch(Customer).role(&CUSTOMER).await?.join().await?;
+    kernel
+        .launch(Customer)
+        .role(&CUSTOMER)
+        .await?
+        .join()
+        .await?;
     kernel.shutdown(Shutdown::Kill).await;
 
     for (arrow, count) in who_talks.0.lock().map_err(|_| "the layer panicked")?.iter() {

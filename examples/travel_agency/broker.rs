@@ -13,9 +13,12 @@ pub struct Broker {
 #[agent]
 impl Agent for Broker {
     async fn activate(&mut self, cx: &mut Context) -> Result<()> {
-        let admits = |applicant: &Applicant<'_>| applicant.role == "client" || applicant.key == Some(BROKER_LICENCE);
+        let admits = |applicant: &Applicant<'_>| {
+            applicant.role == "client" || applicant.key == Some(BROKER_LICENCE)
+        };
         cx.create_secured_group_if_absent(&CLIENTS, admits).await?;
-        cx.request_role_with_key(&CLIENTS.role("broker"), BROKER_LICENCE).await?;
+        cx.request_role_with_key(&CLIENTS.role("broker"), BROKER_LICENCE)
+            .await?;
         cx.create_group_if_absent(&PROVIDERS).await?;
         cx.request_role(&PROVIDERS.role("broker")).await?;
         Ok(())
@@ -44,14 +47,21 @@ impl Broker {
 
     #[action]
     async fn serve(&mut self, cx: &mut Context, enquiry: &Mail, product: Product) -> Result<()> {
-        let bids = cx.broadcast_request(&product.providers(), CallForBids(product), ms(90)).await?;
-        let priced = bids.iter().filter_map(|mail| Some((mail.get::<Bid>()?.price, mail)));
-        let (bid, winner) = priced.min_by_key(|(price, _)| *price).ok_or("nobody bid in time")?;
+        let bids = cx
+            .broadcast_request(&product.providers(), CallForBids(product), ms(90))
+            .await?;
+        let priced = bids
+            .iter()
+            .filter_map(|mail| Some((mail.get::<Bid>()?.price, mail)));
+        let (bid, winner) = priced
+            .min_by_key(|(price, _)| *price)
+            .ok_or("nobody bid in time")?;
 
         let price = self.add_commission(bid);
         let decision = cx.request(enquiry, Proposal { price }, ms(250)).await?;
         if let Some(Decision::Accept) = decision.get() {
-            let contract: Option<Contract> = cx.request(winner, Award { price }, ms(150)).await?.take();
+            let contract: Option<Contract> =
+                cx.request(winner, Award { price }, ms(150)).await?.take();
             cx.reply(&decision, contract.ok_or("the provider sent no contract")?)?;
         }
         Ok(())

@@ -43,10 +43,15 @@ fn main() -> Result<()> {
 #[agr_monitor::main(summary)]
 fn monitored(options: &Options) -> Result<()> {
     let runtime = match options.simulated {
-        true => tokio::runtime::Builder::new_current_thread().enable_time().start_paused(true).build()?,
+        true => tokio::runtime::Builder::new_current_thread()
+            .enable_time()
+            .start_paused(true)
+            .build()?,
         false => tokio::runtime::Runtime::new()?,
     };
-    let seconds = options.seconds.unwrap_or(if options.simulated { 600 } else { 5 });
+    let seconds = options
+        .seconds
+        .unwrap_or(if options.simulated { 600 } else { 5 });
     runtime.block_on(trade(options.seed, seconds))
 }
 
@@ -54,12 +59,18 @@ async fn trade(seed: u64, seconds: u32) -> Result<()> {
     let kernel = Kernel::builder().seed(seed).build();
     let mut random = Rng::with_seed(seed);
 
-    kernel.launch_many((0..3).map(|_| Broker::new(random.fork()))).await?;
+    kernel
+        .launch_many((0..3).map(|_| Broker::new(random.fork())))
+        .await?;
     // In turn, so that every product has a provider.
     let products = Product::ALL.into_iter().cycle().take(7);
-    kernel.launch_many(products.map(|product| Provider::new(product, random.fork()))).await?;
+    kernel
+        .launch_many(products.map(|product| Provider::new(product, random.fork())))
+        .await?;
     let (tickets, mut sold) = tokio::sync::mpsc::unbounded_channel();
-    kernel.launch_many((0..2).map(|_| Client::new(random.fork(), tickets.clone()))).await?;
+    kernel
+        .launch_many((0..2).map(|_| Client::new(random.fork(), tickets.clone())))
+        .await?;
 
     println!("3 brokers, 7 providers and 2 clients trade for {seconds} s (seed {seed}).");
     let opened = tokio::time::Instant::now();
@@ -69,7 +80,11 @@ async fn trade(seed: u64, seconds: u32) -> Result<()> {
             count += 1;
             if count <= SALES_SHOWN {
                 let at = opened.elapsed().as_secs_f64();
-                println!("{at:6.1} s  a client bought a {} ticket for {}", ticket.product.name(), ticket.price);
+                println!(
+                    "{at:6.1} s  a client bought a {} ticket for {}",
+                    ticket.product.name(),
+                    ticket.price
+                );
             }
         }
     };

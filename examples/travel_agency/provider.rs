@@ -33,7 +33,10 @@ impl Agent for Provider {
     async fn live(&mut self, cx: &mut Context) -> Result<()> {
         loop {
             let mail = match self.unpaid.front() {
-                Some(sale) => cx.receive_within(sale.lapses.saturating_duration_since(Instant::now())).await,
+                Some(sale) => {
+                    cx.receive_within(sale.lapses.saturating_duration_since(Instant::now()))
+                        .await
+                }
                 None => Some(cx.receive().await),
             };
             // The other party may be gone by now; that costs one sale at most.
@@ -52,7 +55,12 @@ impl Agent for Provider {
 
 impl Provider {
     pub fn new(product: Product, random: Rng) -> Self {
-        Self { product, random, unpaid: VecDeque::new(), sales: 0 }
+        Self {
+            product,
+            random,
+            unpaid: VecDeque::new(),
+            sales: 0,
+        }
     }
 }
 
@@ -61,27 +69,57 @@ impl Provider {
     async fn bid(&mut self, cx: &mut Context, call: &Mail) -> Result<()> {
         let is_slow = self.random.u8(..10) == 0;
         pause(&mut self.random, if is_slow { 80..140 } else { 2..20 }).await;
-        cx.reply(call, Bid { price: self.random.u32(50..500) })?;
+        cx.reply(
+            call,
+            Bid {
+                price: self.random.u32(50..500),
+            },
+        )?;
         Ok(())
     }
 
     async fn draw_up_contract(&mut self, cx: &mut Context, award: &Mail, price: u32) -> Result<()> {
         self.sales += 1;
         let key = format!("{:016x}", self.random.u64(..));
-        let contract = Contract { name: format!("contract-{}-{}", cx.id(), self.sales), key: key.clone() };
+        let contract = Contract {
+            name: format!("contract-{}-{}", cx.id(), self.sales),
+            key: key.clone(),
+        };
         let group = contract.group();
-        cx.create_secured_group(&group, move |applicant| applicant.key == Some(&key)).await?;
-        cx.request_role_with_key(&group.role("seller"), &contract.key).await?;
-        self.unpaid.push_back(Sale { group, price, lapses: Instant::now() + ms(300) });
+        cx.create_secured_group(&group, move |applicant| applicant.key == Some(&key))
+            .await?;
+        cx.request_role_with_key(&group.role("seller"), &contract.key)
+            .await?;
+        self.unpaid.push_back(Sale {
+            group,
+            price,
+            lapses: Instant::now() + ms(300),
+        });
         cx.reply(award, contract)?;
         Ok(())
     }
 
-    async fn issue_ticket(&mut self, cx: &mut Context, mail: &Mail, payment: &Payment) -> Result<()> {
-        let position = self.unpaid.iter().position(|sale| Some(&sale.group) == mail.group());
-        let sale = position.and_then(|position| self.unpaid.remove(position)).ok_or("the contract has lapsed")?;
+    async fn issue_ticket(
+        &mut self,
+        cx: &mut Context,
+        mail: &Mail,
+        payment: &Payment,
+    ) -> Result<()> {
+        let position = self
+            .unpaid
+            .iter()
+            .position(|sale| Some(&sale.group) == mail.group());
+        let sale = position
+            .and_then(|position| self.unpaid.remove(position))
+            .ok_or("the contract has lapsed")?;
         if payment.card_number.len() == 16 {
-            let _ = cx.reply(mail, Ticket { product: self.product, price: sale.price });
+            let _ = cx.reply(
+                mail,
+                Ticket {
+                    product: self.product,
+                    price: sale.price,
+                },
+            );
         }
         Ok(cx.leave_group(&sale.group).await?)
     }

@@ -12,34 +12,82 @@ use crate::programs::{build_example, root, scratch_crate, stdout_of};
 fn trade(program: &Path, arguments: &str) -> (String, Option<Summary>) {
     let folder = tempfile::tempdir().unwrap();
     let mut command = Command::new(program);
-    command.args(arguments.split(' ')).current_dir(&folder).env_remove("AGR_RECORD").env("AGR_DASHBOARD", "off");
+    command
+        .args(arguments.split(' '))
+        .current_dir(&folder)
+        .env_remove("AGR_RECORD")
+        .env("AGR_DASHBOARD", "off");
     let printed = stdout_of(&mut command);
-    let recordings = std::fs::read_dir(folder.path().join("agr-recordings")).into_iter().flatten();
+    let recordings = std::fs::read_dir(folder.path().join("agr-recordings"))
+        .into_iter()
+        .flatten();
     let recording: Option<PathBuf> = recordings.map(|file| file.unwrap().path()).next();
-    (printed, recording.map(|path| Recording::open(path).unwrap().view(Summary::default()).unwrap()))
+    (
+        printed,
+        recording.map(|path| {
+            Recording::open(path)
+                .unwrap()
+                .view(Summary::default())
+                .unwrap()
+        }),
+    )
 }
 
 fn tickets_sold(printed: &str) -> u64 {
-    printed.lines().find_map(|line| line.strip_suffix(" tickets sold.")).unwrap().parse().unwrap()
+    printed
+        .lines()
+        .find_map(|line| line.strip_suffix(" tickets sold."))
+        .unwrap()
+        .parse()
+        .unwrap()
 }
 
 #[test]
 fn the_travel_agency_keeps_selling_and_shows_the_papers_troubles_on_every_seed() {
     let program = build_example("travel_agency", &[]);
     for seed in 0..8 {
-        let sold_in_half = tickets_sold(&trade(&program, &format!("--simulated --seconds 30 --seed {seed}")).0);
-        let (printed, summary) = trade(&program, &format!("--simulated --seconds 60 --seed {seed}"));
+        let sold_in_half =
+            tickets_sold(&trade(&program, &format!("--simulated --seconds 30 --seed {seed}")).0);
+        let (printed, summary) =
+            trade(&program, &format!("--simulated --seconds 60 --seed {seed}"));
         let summary = summary.unwrap();
-        assert!(sold_in_half > 30 && tickets_sold(&printed) > sold_in_half + 30, "seed {seed}: {printed}");
+        assert!(
+            sold_in_half > 30 && tickets_sold(&printed) > sold_in_half + 30,
+            "seed {seed}: {printed}"
+        );
         assert!(summary.complete);
-        assert_eq!((summary.agents.internal, summary.agents.alive, summary.agents.crashed), (12, 0, 0));
+        assert_eq!(
+            (
+                summary.agents.internal,
+                summary.agents.alive,
+                summary.agents.crashed
+            ),
+            (12, 0, 0)
+        );
         assert!(summary.agents.unknown >= tickets_sold(&printed));
         assert_eq!(summary.groups.created, summary.groups.destroyed);
-        assert_eq!((summary.messages.pending, summary.messages.untracked, summary.requests.pending), (0, 0, 0));
+        assert_eq!(
+            (
+                summary.messages.pending,
+                summary.messages.untracked,
+                summary.requests.pending
+            ),
+            (0, 0, 0)
+        );
         let time_outs = summary.time_outs;
-        assert!(time_outs.purged > 0 && time_outs.answered_late > 0, "seed {seed}: {time_outs:?}");
-        for reason in [Refusal::NotGroup, Refusal::AccessDenied, Refusal::RoleAlreadyHandled] {
-            assert!(summary.rejections.contains_key(&Outcome::Refused(reason)), "seed {seed}: {reason}");
+        assert!(
+            time_outs.purged > 0 && time_outs.answered_late > 0,
+            "seed {seed}: {time_outs:?}"
+        );
+        for reason in [
+            Refusal::NotGroup,
+            Refusal::AccessDenied,
+            Refusal::RoleAlreadyHandled,
+        ] {
+            assert!(
+                summary.rejections.contains_key(&Outcome::Refused(reason)),
+                "seed {seed}: {reason}"
+            );
         }
     }
 }
@@ -48,7 +96,12 @@ fn the_travel_agency_keeps_selling_and_shows_the_papers_troubles_on_every_seed()
 fn one_seed_gives_one_simulated_run() {
     let program = build_example("travel_agency", &[]);
     let counts = |seed| {
-        let mut summary = trade(&program, &format!("--simulated --seconds 120 --seed {seed}")).1.unwrap();
+        let mut summary = trade(
+            &program,
+            &format!("--simulated --seconds 120 --seed {seed}"),
+        )
+        .1
+        .unwrap();
         summary.duration_ns = 0;
         summary
     };
@@ -58,21 +111,44 @@ fn one_seed_gives_one_simulated_run() {
 
 #[test]
 fn the_travel_agency_runs_monitored_on_the_real_clock() {
-    let summary = trade(&build_example("travel_agency", &[]), "--seconds 1").1.unwrap();
+    let summary = trade(&build_example("travel_agency", &[]), "--seconds 1")
+        .1
+        .unwrap();
     assert!(summary.complete && summary.simulated_ns.is_none());
-    assert_eq!((summary.agents.internal, summary.agents.alive, summary.messages.pending), (12, 0, 0));
+    assert_eq!(
+        (
+            summary.agents.internal,
+            summary.agents.alive,
+            summary.messages.pending
+        ),
+        (12, 0, 0)
+    );
 }
 
 #[test]
 #[ignore = "makes two release builds"]
 fn with_monitoring_off_the_example_runs_the_same_and_holds_no_span_metadata() {
-    let metadata = ["agr::lifecycle", "agr::messaging", "agr::organization", "agr::action", "peer_role", "give_up"];
+    let metadata = [
+        "agr::lifecycle",
+        "agr::messaging",
+        "agr::organization",
+        "agr::action",
+        "peer_role",
+        "give_up",
+    ];
     let run = |features: &[&str]| {
-        let program = build_example("travel_agency", &[&["--release", "-p", "agr-examples"], features].concat());
+        let program = build_example(
+            "travel_agency",
+            &[&["--release", "-p", "agr-examples"], features].concat(),
+        );
         let binary = std::fs::read(&program).unwrap();
         let binary = String::from_utf8_lossy(&binary);
         let (printed, summary) = trade(&program, "--simulated");
-        (metadata.map(|text| binary.contains(text)), tickets_sold(&printed), summary.is_some())
+        (
+            metadata.map(|text| binary.contains(text)),
+            tickets_sold(&printed),
+            summary.is_some(),
+        )
     };
     let (found, sold, recorded) = run(&[]);
     assert_eq!((found, recorded), ([true; 6], true));
@@ -89,7 +165,11 @@ fn a_custom_subscriber_needs_agr_core_alone() {
         tracing-subscriber = { version = "0.3", default-features = false, features = ["registry"] }
     "#;
     assert_eq!(
-        stdout_of(&mut scratch_crate("custom_subscriber", dependencies, &source)),
+        stdout_of(&mut scratch_crate(
+            "custom_subscriber",
+            dependencies,
+            &source
+        )),
         "1 x - -> butler: Order (NOT_ROLE)\n3 x cashier -> customer: Receipt (ok)\n3 x customer -> cashier: Order (ok)\n"
     );
 }

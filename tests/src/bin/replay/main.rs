@@ -26,7 +26,9 @@ fn main() -> ExitCode {
 
     // Scripts end with agents alive and mail unread. Dropping the runtime would add to the
     // recording deaths and losses that no script asked for.
-    let runtime = Box::leak(Box::new(tokio::runtime::Runtime::new().expect("a tokio runtime")));
+    let runtime = Box::leak(Box::new(
+        tokio::runtime::Runtime::new().expect("a tokio runtime"),
+    ));
     let mut failed = 0;
     for script in &scripts {
         if let Err(mismatch) = runtime.block_on(stage::play(script)) {

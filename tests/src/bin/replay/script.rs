@@ -23,32 +23,87 @@ pub struct Step {
 #[derive(Clone, Debug, Deserialize)]
 #[serde(tag = "op", rename_all = "snake_case")]
 pub enum Op {
-    Launch { target: String, #[serde(default)] crash: bool },
-    Kill { target: String },
-    CreateGroup { #[serde(flatten)] at: InGroup, key: Option<String> },
-    CreateGroupIfAbsent { #[serde(flatten)] at: InGroup, key: Option<String> },
-    RequestRole { #[serde(flatten)] at: InRole, key: Option<String> },
+    Launch {
+        target: String,
+        #[serde(default)]
+        crash: bool,
+    },
+    Kill {
+        target: String,
+    },
+    CreateGroup {
+        #[serde(flatten)]
+        at: InGroup,
+        key: Option<String>,
+    },
+    CreateGroupIfAbsent {
+        #[serde(flatten)]
+        at: InGroup,
+        key: Option<String>,
+    },
+    RequestRole {
+        #[serde(flatten)]
+        at: InRole,
+        key: Option<String>,
+    },
     LeaveRole(InRole),
     LeaveGroup(InGroup),
     DestroyRole(InRole),
     DestroyGroup(InGroup),
-    DestroyCommunity { community: String },
+    DestroyCommunity {
+        community: String,
+    },
     Communities,
-    Groups { community: String },
+    Groups {
+        community: String,
+    },
     Roles(InGroup),
-    MyGroups { community: String },
+    MyGroups {
+        community: String,
+    },
     MyRoles(InGroup),
-    AgentsWithRole { #[serde(flatten)] at: InRole, include_self: bool },
-    IsCommunity { community: String },
+    AgentsWithRole {
+        #[serde(flatten)]
+        at: InRole,
+        include_self: bool,
+    },
+    IsCommunity {
+        community: String,
+    },
     IsGroup(InGroup),
     IsRole(InRole),
     HasRole(InRole),
-    TakeAddress { #[serde(flatten)] at: InRole, holder: String, slot: String },
-    CheckAddress { slot: String },
-    SendToAddress { slot: String, sender_role: Option<String>, tag: i64 },
-    SendToRole { #[serde(flatten)] at: InRole, sender_role: Option<String>, tag: i64 },
-    Broadcast { #[serde(flatten)] at: InRole, sender_role: Option<String>, tag: i64 },
-    Reply { to_tag: Option<i64>, sender_role: Option<String>, tag: i64 },
+    TakeAddress {
+        #[serde(flatten)]
+        at: InRole,
+        holder: String,
+        slot: String,
+    },
+    CheckAddress {
+        slot: String,
+    },
+    SendToAddress {
+        slot: String,
+        sender_role: Option<String>,
+        tag: i64,
+    },
+    SendToRole {
+        #[serde(flatten)]
+        at: InRole,
+        sender_role: Option<String>,
+        tag: i64,
+    },
+    Broadcast {
+        #[serde(flatten)]
+        at: InRole,
+        sender_role: Option<String>,
+        tag: i64,
+    },
+    Reply {
+        to_tag: Option<i64>,
+        sender_role: Option<String>,
+        tag: i64,
+    },
     NextMessage,
     PurgeMailbox,
 }
@@ -81,7 +136,14 @@ impl InRole {
 pub fn read(path: &Path) -> Result<Vec<Script>, String> {
     let failure = |error: &dyn std::fmt::Display| format!("{}: {error}", path.display());
     let text = std::fs::read_to_string(path).map_err(|error| failure(&error))?;
-    let scripts = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();
-    let scripts: Vec<Script> = scripts.collect::<Result<_, _>>().map_err(|error| failure(&error))?;
-    if scripts.is_empty() { Err(failure(&"it holds no script")) } else { Ok(scripts) }
+    let scripts =
+        serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}')).into_iter();
+    let scripts: Vec<Script> = scripts
+        .collect::<Result<_, _>>()
+        .map_err(|error| failure(&error))?;
+    if scripts.is_empty() {
+        Err(failure(&"it holds no script"))
+    } else {
+        Ok(scripts)
+    }
 }

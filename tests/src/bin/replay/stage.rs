@@ -34,7 +34,10 @@ pub async fn play(script: &Script) -> Result<(), String> {
             Ok(answer) => format!("expected {}, got {answer}", step.expect),
             Err(nonsense) => nonsense,
         };
-        return Err(format!("step {number}, {:?} by {:?}: {found}", step.op, step.agent));
+        return Err(format!(
+            "step {number}, {:?} by {:?}: {found}",
+            step.op, step.agent
+        ));
     }
     Ok(())
 }
@@ -49,16 +52,28 @@ impl Stage {
     }
 
     pub fn name_of(&self, agent: AgentId) -> Option<String> {
-        self.props().cast.iter().find(|(_, (handle, _))| handle.id() == agent).map(|(name, _)| name.clone())
+        self.props()
+            .cast
+            .iter()
+            .find(|(_, (handle, _))| handle.id() == agent)
+            .map(|(name, _)| name.clone())
     }
 
     async fn step(&self, kernel: &Kernel, agent: &str, op: &Op) -> Answer {
         Ok(match op {
-            Op::Launch { target, crash } if agent == "root" => self.launch(kernel, target, *crash).await?,
+            Op::Launch { target, crash } if agent == "root" => {
+                self.launch(kernel, target, *crash).await?
+            }
             Op::Kill { target } => {
-                let victim = self.props().cast.get(target).map(|(handle, _)| handle.clone());
+                let victim = self
+                    .props()
+                    .cast
+                    .get(target)
+                    .map(|(handle, _)| handle.clone());
                 // There is no handle to an agent that was never launched.
-                let Some(victim) = victim else { return Ok(json!("NOT_YET_LAUNCHED")) };
+                let Some(victim) = victim else {
+                    return Ok(json!("NOT_YET_LAUNCHED"));
+                };
                 code(kernel.kill(&victim).await)
             }
             Op::DestroyRole(at) => code(kernel.destroy_role(&at.role()).await),
@@ -81,7 +96,11 @@ impl Stage {
         if self.props().cast.contains_key(name) {
             return Ok(json!("ALREADY_LAUNCHED"));
         }
-        match launcher.launch(Puppet::new(name, crash, self)).named(name).await {
+        match launcher
+            .launch(Puppet::new(name, crash, self))
+            .named(name)
+            .await
+        {
             Ok(_) => Ok(json!("SUCCESS")),
             Err(LaunchError::Crashed(_)) => Ok(json!("AGENT_CRASH")),
             Err(error) => Err(error.to_string()),
