@@ -6,3 +6,4 @@ mod kernel;
 mod examples;
 mod programs;
 mod replay;
+mod random_societies;

@@ -367,6 +367,7 @@ fn a_broadcast_request_gives_what_it_has_at_the_time_out_and_keeps_it_if_cancell
             let replies = cx.broadcast_request(&CLERK, 10, ms(40)).await.unwrap();
             assert_eq!((replies.len(), start.elapsed()), (1, ms(40)));
             let wait = cx.broadcast_request(&CLERK, 11, None);
+            assert_eq!(wait.delivered().unwrap().copies, 2);
             tokio::time::timeout(ms(40), wait).await.unwrap_err();
             let refused = cx.broadcast_request(&BUYER, 12, None).await.unwrap_err();
             assert_eq!(refused.refusal(), Refusal::NoRecipientFound);

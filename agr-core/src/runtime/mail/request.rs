@@ -16,7 +16,7 @@ use super::inbox::{record_giving_up, record_loss, record_receipt};
 use super::route::{Recipient, Routes, To};
 use super::send::Posting;
 use super::waits::{Debts, Wait};
-use super::{Mail, SendError};
+use super::{Delivered, Mail, SendError};
 use crate::runtime::cell::Cell;
 use crate::weave::JoinPoint;
 use crate::{Context, Kernel, Kind, Message, MessageId, Outcome, Role, pointcut};
@@ -108,13 +108,17 @@ impl Context {
             |posting, route, copy| {
                 let mut pending =
                     Pending::open(point, cell, posting.id, None, &mut self.inbox.debts);
-                match posting.post(point, route, copy) {
-                    Ok(_) => waits.push(pending),
-                    Err(_) => pending.withdraw(),
+                let accepted = posting.post(point, route, copy).is_ok();
+                if accepted {
+                    waits.push(pending)
+                } else {
+                    pending.withdraw()
                 }
+                accepted
             },
         );
         Replies {
+            delivered: sent.as_ref().ok().copied(),
             refused: sent.err(),
             waits,
             replies: Vec::new(),
@@ -196,12 +200,20 @@ impl<M> Future for Request<M> {
 /// cancels the requests, and all replies arrive as ordinary mail.
 #[must_use = "the messages are sent, but dropping this cancels the wait for their replies"]
 pub struct Replies<M> {
+    delivered: Option<Delivered>,
     refused: Option<SendError<M>>,
     waits: FuturesUnordered<Pending>,
     replies: Vec<Mail>,
     cell: Arc<Cell>,
     deadline: Option<Instant>,
     alarm: Alarm,
+}
+
+impl<M> Replies<M> {
+    /// What became of the copies, and so how many replies to hope for; none if the broadcast was refused.
+    pub fn delivered(&self) -> Option<Delivered> {
+        self.delivered
+    }
 }
 
 // The mail inside is never pinned.

@@ -221,26 +221,17 @@ impl Routes {
         message: M,
     ) -> Result<Delivered, SendError<M>> {
         let posting = Posting::new(point, &message);
-        let mut delivered = Delivered {
-            conversation: posting.id,
-            copies: 0,
-            refused: 0,
-        };
         self.post_to_all(
             point,
             sender,
             to,
             posting,
             message,
-            |posting, route, copy| match posting.post(point, route, copy) {
-                Ok(_) => delivered.copies += 1,
-                Err(_) => delivered.refused += 1,
-            },
-        )?;
-        Ok(delivered)
+            |posting, route, copy| posting.post(point, route, copy).is_ok(),
+        )
     }
 
-    /// Has `post` send each holder its copy.
+    /// Has `post` send each holder its copy, and say whether it was accepted.
     pub(super) fn post_to_all<M: Message + Clone>(
         &mut self,
         point: JoinPoint,
@@ -248,20 +239,21 @@ impl Routes {
         to: &To<'_, Role>,
         mut posting: Posting,
         message: M,
-        mut post: impl FnMut(&Posting, &Route<'_>, M),
-    ) -> Result<(), SendError<M>> {
+        mut post: impl FnMut(&Posting, &Route<'_>, M) -> bool,
+    ) -> Result<Delivered, SendError<M>> {
         posting.via = Some(Via::Broadcast);
         let known = match self.reach_all(sender, to.recipient, to.sender_role.as_ref()) {
             Ok(known) => known,
             Err(refusal) => return Err(posting.refuse(point, sender, to, refusal, message)),
         };
+        let mut refused = 0;
         let copies = std::iter::repeat_n(message, known.holders.len());
         for (position, (receiver, copy)) in known.holders.iter().zip(copies).enumerate() {
             if position > 0 {
                 posting.id = MessageId::fresh();
             }
             let receiver = std::borrow::Cow::Borrowed(receiver);
-            post(
+            let accepted = post(
                 &posting,
                 &Route {
                     receiver,
@@ -271,11 +263,17 @@ impl Routes {
                 },
                 copy,
             );
+            refused += usize::from(!accepted);
         }
+        let copies = known.holders.len() - refused;
         if known.holders.len() > REMEMBERED_HOLDERS {
             known.holders = Vec::new();
         }
-        Ok(())
+        Ok(Delivered {
+            conversation: posting.conversation,
+            copies,
+            refused,
+        })
     }
 }
 
