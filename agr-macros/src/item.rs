@@ -4,8 +4,8 @@ use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::{ToTokens, TokenStreamExt, quote};
 use syn::ext::IdentExt;
 use syn::parse::discouraged::Speculative;
-use syn::parse::{Parse, ParseStream};
-use syn::{Attribute, ItemImpl, Result, Signature, Token, Type, Visibility, braced, token};
+use syn::parse::{Parse, ParseStream, Parser};
+use syn::{Attribute, Block, ItemImpl, Result, Signature, Token, Type, Visibility, braced, token};
 
 pub enum Item {
     Function(Box<Function>),
@@ -19,7 +19,8 @@ pub struct Function {
     pub attributes: Vec<Attribute>,
     visibility: Visibility,
     pub signature: Signature,
-    braces: Span,
+    /// The body as it was written.
+    written: Group,
     inner_attributes: Vec<Attribute>,
     pub statements: TokenStream,
 }
@@ -81,12 +82,29 @@ fn attempt<T: Parse>(input: ParseStream<'_>) -> Option<T> {
 
 impl Parse for Function {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let (attributes, visibility, signature) = (
+            input.call(Attribute::parse_outer)?,
+            input.parse()?,
+            input.parse()?,
+        );
+        let written = input.fork().step(|cursor| {
+            // Through a macro's invisible group, if there is one.
+            let mut at = *cursor;
+            while let Some((inside, ..)) = at.group(Delimiter::None) {
+                at = inside;
+            }
+            match at.token_tree() {
+                Some((TokenTree::Group(group), _)) => Ok((group, *cursor)),
+                _ => Err(cursor.error("not a body")),
+            }
+        })?;
         let body;
+        braced!(body in input);
         Ok(Self {
-            attributes: input.call(Attribute::parse_outer)?,
-            visibility: input.parse()?,
-            signature: input.parse()?,
-            braces: braced!(body in input).span.join(),
+            attributes,
+            visibility,
+            signature,
+            written,
             inner_attributes: body.call(Attribute::parse_inner)?,
             statements: body.parse()?,
         })
@@ -195,8 +213,12 @@ impl Function {
     /// The statements as a block to nest in a new body. Its braces keep the user's edition.
     pub fn block(&self) -> TokenStream {
         let statements = &self.statements;
+        if Block::parse_within.parse2(statements.clone()).is_err() {
+            // Untouched, it gives the compiler the same syntax error again, which is then shown once.
+            return self.written.to_token_stream();
+        }
         // The item keeps `unused_braces` quiet, where a statement would wake `items_after_statements`.
-        in_braces(self.braces, quote!(const _: () = (); #statements))
+        in_braces(self.written.span(), quote!(const _: () = (); #statements))
     }
 }
 
@@ -222,11 +244,11 @@ impl ToTokens for Function {
             attributes,
             visibility,
             signature,
-            braces,
+            written,
             inner_attributes,
             statements,
         } = self;
-        let body = in_braces(*braces, quote!(#(#inner_attributes)* #statements));
+        let body = in_braces(written.span(), quote!(#(#inner_attributes)* #statements));
         tokens.extend(quote!(#(#attributes)* #visibility #signature #body));
     }
 }

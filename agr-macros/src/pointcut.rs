@@ -61,7 +61,7 @@ const FIELDS: [&str; 17] = [
 
 pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream> {
     let (kind, point, rest) = head.parse2(arguments)?;
-    let Item::Function(mut function) = Item::whole(tokens.clone()) else {
+    let Item::Function(mut function) = Item::whole(tokens) else {
         return Err(Error::new(
             Span::call_site(),
             "`#[pointcut]` goes on a function with a body",
@@ -72,10 +72,11 @@ pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream
         let is_woven = is_woven(&kind)?;
         expand::refuse_const(&function)?;
         let primitive = primitive(&kind, rest, &function, &mut core)?;
-        if !is_woven {
-            return Ok(tokens);
+        if is_woven {
+            primitive.weave(&mut function, &core);
+        } else {
+            primitive.check_only(&mut function, &core);
         }
-        primitive.weave(&mut function, &core);
         return Ok(function.into_token_stream());
     };
     let checked = validate_explicit(&kind, rest, &function, &mut core);

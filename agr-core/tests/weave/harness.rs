@@ -108,14 +108,14 @@ pub fn effects(run: fn()) -> (Vec<String>, bool) {
 macro_rules! twins {
     ($name:ident { $($items:tt)* } $run:block) => {
         mod $name {
-            #[allow(clippy::pedantic, clippy::style, clippy::complexity)]
+            #[allow(clippy::all, clippy::pedantic)]
             mod plain {
                 use super::super::*;
                 $($items)*
                 pub fn run() $run
             }
 
-            #[allow(clippy::pedantic, clippy::style, clippy::complexity)]
+            #[allow(clippy::all, clippy::pedantic)]
             #[agr_core::action(exclude("woven::run"))]
             mod woven {
                 use super::super::*;

@@ -35,6 +35,12 @@ twins!(drop_order_in_a_panic {
 
 twins!(receivers {
     struct Three { a: Noisy, b: Noisy, _c: Noisy }
+    struct Permit(u8);
+    impl Drop for Permit { fn drop(&mut self) { note(self.0); } }
+    impl Permit {
+        fn forget(mut self) { self.0 = 0; }
+        async fn forget_later(mut self) { self.0 = 0; }
+    }
     impl Three {
         fn new() -> Self { Self { a: Noisy("a"), b: Noisy("b"), _c: Noisy("c") } }
         fn part(self, _x: Noisy, take: bool) -> Option<Noisy> { if take { Some(self.b) } else { None } }
@@ -51,6 +57,8 @@ twins!(receivers {
 } {
     for take in [false, true] { note(Three::new().part(Noisy("x"), take)); }
     Three::new().unused(Noisy("x"));
+    Permit(1).forget();
+    crate::harness::finish(Permit(1).forget_later());
     note(Three::new().build().borrow());
     note(Box::new(Three::new()).boxed(Noisy("x")));
     note(Rc::new(Three::new()).counted());

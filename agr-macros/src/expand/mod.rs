@@ -111,10 +111,11 @@ impl<'a> Weaver<'a> {
             }
             Shape::Async(output) => {
                 let (block, conclude) = (self.async_block(output), self.conclude(advice, output));
+                let quiet = self.quiet();
                 // Pinned where it is, the body is not copied into a wrapper, and drops before the advice.
                 quote! {
                     let mut #call = #support::Plan::begin(#plan);
-                    let #body = #block;
+                    #quiet let #body = #block;
                     let #value = #support::Driven::new(&mut #call, ::core::pin::pin!(#body)).await;
                     #[allow(unreachable_code)]
                     {
@@ -168,7 +169,16 @@ impl<'a> Weaver<'a> {
             return quote!(let #value: #of = #block;);
         }
         let capture = (!self.lends_arguments).then(|| quote!(move));
-        quote!(let #value = #support::run::<#of>(#capture || { #rebind #block });)
+        let quiet = self.quiet();
+        quote!(#quiet let #value = #support::run::<#of>(#capture || { #rebind #block });)
+    }
+
+    /// The compiler does not count the destructor of a captured `self` as reading its fields.
+    fn quiet(&self) -> Option<TokenStream> {
+        let receiver = self.function.signature.receiver()?;
+        receiver
+            .mutability
+            .map(|_| quote!(#[allow(unused_assignments)]))
     }
 
     /// The body of an `async fn` as a block that owns the arguments.

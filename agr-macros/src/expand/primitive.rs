@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use super::{Advice, Weaver, local, site_arguments};
+use super::{Advice, Weaver, local, shape, site_arguments};
 use crate::arguments::CratePath;
 use crate::item::Function;
 
@@ -45,6 +45,27 @@ impl Primitive {
                 weaver.deferred(&advice, &quote!(let #value = #future;), &output)
             }
             None => weaver.body(&advice),
+        };
+    }
+
+    /// With the family off, the fields never run. They still compile, so that what only they use is not unused.
+    pub fn check_only(&self, function: &mut Function, core: &CratePath) {
+        let (record, block) = (local("__record"), function.block());
+        let mut fields = assignments(&self.before, core);
+        match (&self.result, shape::exact_output(function)) {
+            (None, _) => fields.extend(assignments(&self.after, core)),
+            (Some(name), Some(output)) => {
+                let after = assignments(&self.after, core);
+                fields.extend(quote!(let #name: &#output = #core::__private::never(); #after));
+            }
+            (Some(_), None) => {}
+        }
+        function.statements = quote! {
+            if false {
+                let #record: &mut #core::OwnedRecord = #core::__private::never();
+                #fields
+            }
+            { #block }
         };
     }
 }

@@ -91,6 +91,18 @@ fn returned(signature: &Signature) -> Type {
     }
 }
 
+/// The type of the function's value, or its future's, if that can be written in full.
+pub fn exact_output(function: &Function) -> Option<Type> {
+    let (Shape::Plain(output) | Shape::Async(output) | Shape::Future(output)) = Shape::of(function)
+    else {
+        return None;
+    };
+    let written = output.written()?;
+    super::parameters::mention(written.to_token_stream(), "_")
+        .is_none()
+        .then(|| written.clone())
+}
+
 /// The return type, unless it is `!`.
 pub fn nameable_output(signature: &Signature) -> Option<Type> {
     Some(returned(signature)).filter(|returned| !matches!(bare(returned), Type::Never(_)))

@@ -1,5 +1,5 @@
 #[agr::action]
-fn price(product: &str) -> usize {
+fn price(product: &str) -> &str {
     product.
 }
 
