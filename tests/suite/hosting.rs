@@ -96,7 +96,8 @@ fn off_writes_nothing_and_can_still_print_the_summary() {
     let off = [("AGR_RECORD", "off")];
     assert_eq!(sandbox.run("return", &off).stderr, "");
     let run = sandbox.run("summary", &off);
-    assert!(run.stderr.contains("received"), "{}", run.stderr);
+    let says_received = |line: &str| line.split_whitespace().eq(["received", "3"]);
+    assert!(run.stderr.lines().any(says_received), "{}", run.stderr);
     assert_eq!(fs::read_dir(&sandbox.0).unwrap().count(), 0);
 }
 

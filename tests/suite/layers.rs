@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use agr_core::prelude::*;
 use agr_core::weave::Scope;
-use agr_core::{AgentId, Kind, Outcome, TEXT_LIMIT_BYTES, action, agent};
+use agr_core::{AgentId, Kind, Outcome, TEXT_LIMIT_BYTES};
 use agr_monitor::views::Summary;
 use agr_monitor::{Entry, Live, Monitor, MonitorBuilder, Shape, Society, View};
 use tracing::field::Empty;

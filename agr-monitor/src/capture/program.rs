@@ -3,11 +3,12 @@
 use std::any::Any;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
-use std::{env, fs, process};
+use std::{env, fs, io, process};
 
 use agr_core::weave::WOVEN;
 
 use super::{Monitor, MonitorBuilder, MonitorError, say};
+use crate::render::{self, Screen};
 
 const DEFAULT_DIRECTORY: &str = "agr-recordings";
 /// How many numbered names to try beside one that is taken.
@@ -107,7 +108,9 @@ struct Program {
 impl Drop for Program {
     fn drop(&mut self) {
         match self.monitor.take().map(Monitor::finish) {
-            Some(Ok(summary)) if self.prints_summary => say(format_args!("{summary:?}")),
+            Some(Ok(summary)) if self.prints_summary => {
+                let _ = render::summary(&mut io::stderr().lock(), &summary, Screen::default());
+            }
             Some(Err(error)) => say(error),
             _ => {}
         }

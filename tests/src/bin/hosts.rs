@@ -1,7 +1,6 @@
 //! Programs that host a monitor, for the tests that need a process of their own. The argument picks one.
 
 use agr_core::prelude::*;
-use agr_core::{action, agent};
 use agr_monitor::{Entry, Monitor, MonitorBuilder, Society, View};
 use tracing_subscriber::{EnvFilter, fmt, prelude::*};
 
