@@ -1,0 +1,8 @@
+//! Runs the real `agr` on recordings of the real kernel.
+
+mod awkward;
+mod errors;
+mod harness;
+mod queries;
+mod shop;
+mod verify;
