@@ -136,6 +136,8 @@ macro_rules! with_kinds {
                 Action = "action",
                 /// `agent` logged `text` through `tracing`, at level `label`, with target `function`.
                 Event = "event",
+                /// `agent` published the value `text` about itself, under the key `label`.
+                Publish = "publish",
             }
         }
     };

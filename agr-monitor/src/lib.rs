@@ -1,5 +1,6 @@
 //! Records what a society of agents did, and turns it into graphs, statistics and logs.
 
+pub mod archive;
 mod capture;
 mod entry;
 pub mod recording;

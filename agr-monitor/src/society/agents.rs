@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use agr_core::{AgentId, KernelId, Kind, Name, Origin, Outcome};
+use agr_core::{AgentId, Group, KernelId, Kind, Name, Origin, Outcome};
 use foldhash::{HashMap, HashSet};
 
 use super::names::Names;
@@ -69,6 +69,9 @@ pub struct AgentInfo {
     pub phase: Option<Phase>,
     /// Why it is gone, if it is.
     pub exit: Option<Outcome>,
+    /// The first group that it joined.
+    #[serde(skip)]
+    pub home: Option<Group>,
 }
 
 #[derive(Debug, Default)]
@@ -99,6 +102,12 @@ impl Agents {
         self.known.get_mut(&id).filter(|agent| agent.exit.is_none())
     }
 
+    pub fn note_joining(&mut self, id: AgentId, group: &Group) {
+        if let Some(agent) = self.living(id) {
+            agent.home.get_or_insert_with(|| group.clone());
+        }
+    }
+
     fn set_phase(&mut self, id: AgentId, phase: Option<Phase>) {
         if let Some(agent) = self.living(id) {
             agent.phase = phase;
@@ -122,6 +131,7 @@ impl Agents {
             entered_ns: launch.time_ns(),
             phase: None,
             exit: None,
+            home: None,
         };
         self.known.insert(id, agent);
         true

@@ -163,6 +163,9 @@ impl Society {
             kernels.remove(&kernel);
         }
         for effect in &minutes.effects {
+            if let Effect::Granted(agent, role, _) = effect {
+                self.agents.note_joining(*agent, &role.group);
+            }
             let fact = match *effect {
                 Effect::Created(ref group) => Fact::GroupCreated { kernel, group, by },
                 Effect::Dissolved(ref group) => Fact::GroupDissolved { kernel, group, by },

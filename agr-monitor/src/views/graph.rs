@@ -11,19 +11,33 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use super::latency::{Histogram, Latency};
 use super::node::{Key, Node};
-use super::{MessageCounts, RequestCounts};
+use super::{MessageCounts, RequestCounts, group_pattern};
 use crate::{Fact, Fate, Society, Tracked, View};
 
 const LABELS_PER_EDGE: usize = 32;
 
-/// The conversation graph, by agent (the default) or by role. Only those who sent or were sent something are in it.
+/// The conversation graph, by agent (the default), role or group. Only those who sent or were sent something are in it.
 #[derive(Clone, Debug, Default)]
 pub struct Graph {
-    is_by_role: bool,
+    by: GraphBy,
     nodes: IndexMap<Key, Node, RandomState>,
     edges: IndexMap<[u32; 2], Traffic, RandomState>,
     /// By message number: its edge, and how many facts about it are still to come.
     open: HashMap<u64, (u32, u8)>,
+}
+
+/// What the nodes of a [`Graph`] stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum GraphBy {
+    /// Agents.
+    #[default]
+    Agent,
+    /// Role names, whatever their groups.
+    Role,
+    /// Groups. A message never leaves its group, so each agent stands for the first one that it
+    /// joined. Names that differ only in their numbers share a node.
+    Group,
 }
 
 /// All that one node sent to another. Replies are messages on the opposite edge.
@@ -59,6 +73,14 @@ struct Traffic {
 }
 
 impl Graph {
+    /// A graph with no message.
+    pub fn new(by: GraphBy) -> Self {
+        Self {
+            by,
+            ..Self::default()
+        }
+    }
+
     /// A node for each agent.
     pub fn by_agent() -> Self {
         Self::default()
@@ -67,10 +89,7 @@ impl Graph {
     /// A node for each role name, whatever its group: a thousand contract groups with the same two
     /// roles make two nodes. Filter by group to see one alone.
     pub fn by_role() -> Self {
-        Self {
-            is_by_role: true,
-            ..Self::default()
-        }
+        Self::new(GraphBy::Role)
     }
 
     /// The nodes: the host, agents by id or roles by name, then the rest.
@@ -121,10 +140,14 @@ impl Graph {
         society: &Society,
     ) -> Key {
         match (agent, role) {
-            (_, Some(role)) if self.is_by_role => Key::Role(role.clone()),
-            (Some(id), _) if self.is_by_role && id != AgentId::HOST => {
+            (_, Some(role)) if self.by == GraphBy::Role => Key::Role(role.clone()),
+            (Some(id), _) if self.by == GraphBy::Role && id != AgentId::HOST => {
                 let type_name = society.agent(id).and_then(|it| it.type_name.clone());
                 type_name.map_or(Key::Unknown, Key::Role)
+            }
+            (Some(id), _) if self.by == GraphBy::Group && id != AgentId::HOST => {
+                let home = society.agent(id).and_then(|it| it.home.as_ref());
+                Key::Group(home.map(|it| group_pattern(&it.name)))
             }
             (Some(id), _) => Key::Agent(id),
             (None, _) if fate == Fate::Refused => Key::Nobody(role.cloned()),
@@ -144,7 +167,7 @@ impl Graph {
             .entry(self.key(agent, role, message.fate, society));
         let index = slot.index() as u32;
         let node = slot.or_insert_with_key(|key| Node::new(key, society));
-        if self.is_by_role
+        if self.by == GraphBy::Role
             && role.is_some()
             && let Some(group) = message.group()
         {
@@ -216,13 +239,11 @@ impl Traffic {
 
 impl PartialEq for Graph {
     fn eq(&self, other: &Self) -> bool {
-        self.is_by_role == other.is_by_role
-            && self.nodes() == other.nodes()
-            && self.edges().eq(other.edges())
+        self.by == other.by && self.nodes() == other.nodes() && self.edges().eq(other.edges())
     }
 }
 
-/// As `{"by": "agent" or "role", "nodes": [..], "edges": [..]}`.
+/// As `{"by": "agent", "role" or "group", "nodes": [..], "edges": [..]}`.
 impl Serialize for Graph {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         struct Edges<'a>(&'a Graph);
@@ -232,7 +253,7 @@ impl Serialize for Graph {
             }
         }
         let mut graph = serializer.serialize_struct("Graph", 3)?;
-        graph.serialize_field("by", if self.is_by_role { "role" } else { "agent" })?;
+        graph.serialize_field("by", &self.by)?;
         graph.serialize_field("nodes", &self.nodes())?;
         graph.serialize_field("edges", &Edges(self))?;
         graph.end()

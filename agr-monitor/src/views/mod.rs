@@ -12,6 +12,7 @@ mod matcher;
 mod message_stream;
 mod messages;
 mod node;
+mod pattern;
 mod state;
 mod subject;
 mod summary;
@@ -23,7 +24,7 @@ pub use agents::{AgentRow, Agents};
 pub use checked::Checked;
 pub use filter::{Filter, Unmatched};
 pub use filtered::Filtered;
-pub use graph::{Edge, Graph};
+pub use graph::{Edge, Graph, GraphBy};
 pub use groups::{GroupRow, Groups, RoleRequests, RoleRow, Turnover, Verdicts};
 pub use latency::Latency;
 pub use log::{Happening, Log, LogLine};
@@ -31,6 +32,7 @@ pub use matcher::Matcher;
 pub use message_stream::Streamed;
 pub use messages::{MessageRow, MessageStatus, Messages};
 pub use node::{Node, NodeKind};
+pub use pattern::group_pattern;
 pub use state::{ActionCount, AgentState, PhaseState, Snapshot, State};
 pub use summary::{
     AgentCounts, Gaps, GroupCounts, MessageCounts, Notices, RequestCounts, RoleCounts, Summary,

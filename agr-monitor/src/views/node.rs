@@ -39,6 +39,8 @@ pub enum NodeKind {
     Agent,
     /// A role of that name in any group, or an agent type where a message names no role.
     Role,
+    /// The agents whose first group has this name, or this [pattern](super::group_pattern).
+    Group,
     /// The far end of sends that were refused before a receiver was found.
     Nobody,
     /// Whoever the run does not tell of.
@@ -50,6 +52,8 @@ pub enum NodeKind {
 pub(super) enum Key {
     Agent(AgentId),
     Role(Name),
+    /// Nothing for the agents that have joined none.
+    Group(Option<Name>),
     /// With the role that was addressed.
     Nobody(Option<Name>),
     Unknown,
@@ -61,6 +65,8 @@ impl Node {
             Key::Agent(AgentId::HOST) => (NodeKind::Host, society.name(AgentId::HOST), None),
             Key::Agent(id) => (NodeKind::Agent, society.name(*id), Some(*id)),
             Key::Role(role) => (NodeKind::Role, role.clone(), None),
+            Key::Group(Some(group)) => (NodeKind::Group, group.clone(), None),
+            Key::Group(None) => (NodeKind::Group, "(no group)".into(), None),
             Key::Nobody(None) => (NodeKind::Nobody, "(nobody)".into(), None),
             Key::Nobody(Some(role)) => {
                 (NodeKind::Nobody, format!("(nobody as {role})").into(), None)
