@@ -3,6 +3,7 @@
 pub mod archive;
 mod capture;
 mod entry;
+pub mod picture;
 pub mod recording;
 pub mod render;
 mod society;
