@@ -69,7 +69,7 @@ pub fn place(community: Option<&Name>, group: Option<&Name>) -> String {
 }
 
 /// `file:line`, without the file's directories where room is short.
-pub fn source(file: Option<&Name>, line: Option<u32>, screen: Screen) -> Cell {
+pub(super) fn source(file: Option<&Name>, line: Option<u32>, screen: Screen) -> Cell {
     let file = file.and_then(|file| match screen.columns {
         Some(_) => file.rsplit(['/', '\\']).next(),
         None => Some(file),
