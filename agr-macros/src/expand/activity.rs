@@ -19,7 +19,8 @@ pub struct Activity {
 
 impl Activity {
     pub fn weave(&self, function: &mut Function, core: &CratePath) {
-        let site = site_arguments(function, core, &format_ident!("{}", self.kind));
+        let kind = format_ident!("{}", self.kind);
+        let site = site_arguments(function, core, &kind);
         let inspect = self.show_returned(function, core);
         let text = local("__text");
         let fields = self.arguments.iter().map(|argument| {
@@ -35,7 +36,7 @@ impl Activity {
         let (support, bindings) = (&weaver.support, weaver.bindings.for_code(&fields));
         let show = (!fields.is_empty()).then(|| quote!(.showing(|#text| { #bindings #fields })));
         let plan = quote! {
-            #support::ActivityPlan::new({
+            #support::ActivityPlan::new(#core::Kind::#kind, {
                 struct Here;
                 static __AGR_SITE: #support::ActivitySite =
                     #support::ActivitySite::new(#site, ::core::any::type_name::<Here>);

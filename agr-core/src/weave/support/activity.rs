@@ -12,15 +12,18 @@ use crate::{Kind, Outcome, Record, Text, record};
 /// An action or a phase that was called.
 pub struct ActivityPlan {
     site: &'static ActivitySite,
+    /// The site's kind, as a constant: the optimiser cannot read it from a `static` that may change.
+    kind: Kind,
     arguments: Text,
 }
 
 impl ActivityPlan {
     /// With no arguments shown.
     #[inline(always)]
-    pub fn new(site: &'static ActivitySite) -> Self {
+    pub fn new(kind: Kind, site: &'static ActivitySite) -> Self {
         Self {
             site,
+            kind,
             arguments: Text::default(),
         }
     }
@@ -40,7 +43,7 @@ impl Plan for ActivityPlan {
 
     #[inline(always)]
     fn is_heard(&self) -> bool {
-        is_heard(self.site.kind)
+        is_heard(self.kind)
     }
 
     #[inline(always)]
@@ -52,7 +55,7 @@ impl Plan for ActivityPlan {
             extra: None,
         };
         if self.is_heard() {
-            activity.record_start(self.arguments.get());
+            activity.record_start(self.arguments.get(), may_be_traced(self.kind));
         }
         activity
     }
@@ -106,7 +109,7 @@ impl Activity {
         }
     }
 
-    fn record_start(&mut self, arguments: Option<&str>) {
+    fn record_start(&mut self, arguments: Option<&str>, may_be_traced: bool) {
         self.scope = Scope::current();
         self.scope.observer.keep_sink();
         let record = self.record(Outcome::Begun, arguments);
@@ -114,7 +117,7 @@ impl Activity {
             sink.record(&record);
             self.outcome = Some(Outcome::Returned);
         }
-        if may_be_traced(record.kind) {
+        if may_be_traced {
             let span = record::span(&record, || Span::current().id());
             if !span.is_disabled() {
                 self.extra = Some(Box::new(Extra {
