@@ -148,3 +148,46 @@ pub fn run(agent: impl Agent) -> impl Future<Output = Result<()>> + Send {
         Ok(finished.await?)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Context, Role};
+
+    /// Each agent's cell holds the kernel, so this counts those not yet freed, the host's among them.
+    fn cells(kernel: &Kernel) -> usize {
+        Arc::strong_count(&kernel.cell.kernel)
+    }
+
+    /// Launches an heir, asks it something, and ends with mail unread.
+    struct Heir {
+        left: u32,
+        kernel: Kernel,
+    }
+
+    impl Agent for Heir {
+        async fn live(&mut self, cx: &mut Context) -> Result<()> {
+            const ROLE: Role = Role::new("line", "heirs", "heir");
+            assert!(cells(&self.kernel) <= 5, "{} cells", cells(&self.kernel));
+            if let Some(left) = self.left.checked_sub(1) {
+                let kernel = self.kernel.clone();
+                let heir = cx.launch(Heir { left, kernel }).role(&ROLE).start()?;
+                cx.send(&cx.handle(), ())?;
+                drop(cx.request(&heir, (), Duration::from_secs(1)));
+            }
+            Ok(())
+        }
+    }
+
+    #[tokio::test]
+    async fn an_endless_line_of_heirs_stays_flat_and_leaves_nothing_behind() {
+        let kernel = Kernel::new();
+        let first = Heir {
+            left: 1000,
+            kernel: kernel.clone(),
+        };
+        kernel.launch(first).await.unwrap();
+        kernel.run().await.unwrap();
+        assert_eq!(cells(&kernel), 1);
+    }
+}

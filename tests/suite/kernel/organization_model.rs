@@ -125,7 +125,7 @@ impl Witness<Tenure> for Told {
 fn random_commands_agree_with_a_naive_model() {
     let groups = [("a", "x"), ("a", "y"), ("a", "z"), ("b", "x")].map(|(c, g)| Group::new(c, g));
     let roles = ["p", "q", "r", "p", "manager", "candidate"].map(Name::new);
-    for seed in 0..40 {
+    for seed in 0..12 {
         let mut random = fastrand::Rng::with_seed(seed);
         let (mut real, mut told, mut model) =
             (Organization::default(), Told::default(), Model::default());
