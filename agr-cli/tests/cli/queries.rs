@@ -71,9 +71,9 @@ fn agents_tells_each_life() {
 fn groups_shows_members_and_rejections() {
     let shop = shop();
     let expected = [
-        "town/shop (secured) 1 0 2 Seller-1 2 2 0 0 2 1",
+        "town/shop (secured) 1 0 2 Seller-1 2 0 2 0 2 1",
         "town/shop buyer 1 1 ACCESS_DENIED Buyer-1",
-        "town/shop seller 1 0 Seller-1",
+        "town/shop seller 1 Seller-1",
     ];
     assert_has_lines(&shop.text("groups --to 3s"), &expected);
     assert_eq!(
@@ -173,9 +173,9 @@ fn the_log_of_one_agent_is_its_part_of_the_whole_log() {
     let expected = [
         "0.000000s host launch Buyer-1 ok",
         "0.000000s Buyer-1 request_role town/shop/buyer ACCESS_DENIED buyer",
-        "0.000000s Buyer-1 receive Bill from Seller-1 as seller answered in 0ns buyer",
+        "0.000000s Buyer-1 receive Bill from Seller-1 as seller answered buyer",
         "2.000000s Buyer-1 stop waiting on Order to Seller-1 as seller timed_out after 1.00s (unread) buyer",
-        "2.000000s Buyer-1 action pay failed in 0ns buyer",
+        "2.000000s Buyer-1 action pay failed buyer",
         "2.000000s Buyer-1 log WARN could not pay buyer",
         "3.000000s Seller-1 lose Order from Buyer-1 as buyer purged seller",
         "4.000000s Buyer-1 live failed in 4.00s",

@@ -4,7 +4,7 @@ use std::io::Write;
 
 use super::phrases::list;
 use super::rows::Template;
-use super::table::Column::{self, Extra, Number, Prose, Word};
+use super::table::Column::{self, Extra, ExtraNumber, Number, Prose, Word};
 use super::table::{Cell, outcome_style};
 use super::{Layout, RowWriter, Screen, time};
 use crate::views::AgentRow;
@@ -16,7 +16,7 @@ const COLUMNS: &[Column] = &[
     Number("SENT"),
     Number("RECEIVED"),
     Number("LOST"),
-    Number("ACTIONS"),
+    ExtraNumber("ACTIONS"),
     Prose("EXIT"),
     Extra("LAUNCHED BY"),
     Extra("ENTERED"),

@@ -7,7 +7,7 @@ use agr_core::Origin;
 
 use super::phrases::{join, list, tally};
 use super::rows::Template;
-use super::table::Column::{self, Extra, Number, Prose};
+use super::table::Column::{self, Extra, ExtraNumber, Number, Prose};
 use super::table::{Cell, WARNING};
 use super::{Layout, RowWriter, Screen, duration, quote};
 use crate::views::{Edge, Graph, Node, NodeKind};
@@ -19,8 +19,8 @@ const COLUMNS: &[Column] = &[
     Number("RECEIVED"),
     Prose("TROUBLE"),
     Number("REPLY P50"),
-    Extra("P99"),
-    Extra("REQUESTS"),
+    ExtraNumber("P99"),
+    ExtraNumber("REQUESTS"),
     Extra("MESSAGES"),
 ];
 

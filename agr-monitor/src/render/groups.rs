@@ -4,10 +4,10 @@ use std::io::{self, Write};
 
 use super::phrases::{join, list, place, tally};
 use super::rows::Template;
-use super::table::Column::{self, Extra, Number, Prose, Word};
-use super::table::{Cell, FAINT, Table, WARNING};
+use super::table::Column::{self, ExtraNumber, Number, Prose, Word};
+use super::table::{Cell, FAINT, STRONG, Table, WARNING};
 use super::{Layout, RowWriter, Screen, Written};
-use crate::views::{GroupRow, RoleRow, Verdicts};
+use crate::views::{GroupRow, RoleRow};
 
 const GROUPS: &[Column] = &[
     Word("KERNEL"),
@@ -17,11 +17,11 @@ const GROUPS: &[Column] = &[
     Number("MEMBERS"),
     Word("MANAGER"),
     Number("ENTERED"),
-    Number("INTERNAL"),
-    Number("UNKNOWN"),
     Number("LEFT"),
-    Extra("ACCEPTED"),
-    Extra("REJECTED"),
+    ExtraNumber("INTERNAL"),
+    ExtraNumber("UNKNOWN"),
+    ExtraNumber("ACCEPTED"),
+    ExtraNumber("REJECTED"),
 ];
 const ROLES: &[Column] = &[
     Word("KERNEL"),
@@ -41,8 +41,26 @@ pub fn groups(out: &mut dyn Write, rows: &[GroupRow], layout: Layout) -> io::Res
         writeln!(out)?;
         let mut table = Table::new(out, layout.screen, ROLES);
         for group in shown {
+            let kernel = Cell::maybe(group.kernel);
+            let name = Cell::new(place(Some(&group.community), Some(&group.name)));
+            // On a screen a group heads its roles, to save a column. In a pipe each line stands alone.
+            let has_heading = layout.screen.columns.is_some() && !group.roles.is_empty();
+            if has_heading {
+                let mut heading =
+                    vec![kernel.clone(), Cell::default(), name.clone().styled(STRONG)];
+                heading.resize(ROLES.len(), Cell::default());
+                table.push(heading)?;
+            }
             for role in &group.roles {
-                table.push(role_cells(group, role))?;
+                let names = match has_heading {
+                    true => [
+                        Cell::default(),
+                        Cell::default(),
+                        Cell::new(format!("  {}", role.name)),
+                    ],
+                    false => [kernel.clone(), name.clone(), Cell::new(&role.name)],
+                };
+                table.push(names.into_iter().chain(role_cells(role)).collect())?;
             }
         }
         table.finish()?;
@@ -61,33 +79,22 @@ fn group_cells(row: &GroupRow, _: Screen) -> Vec<Cell> {
         Cell::new(row.members),
         Cell::maybe(row.manager.as_ref()),
         Cell::new(turnover.entered),
+        Cell::new(turnover.left),
         Cell::new(turnover.internal),
         Cell::new(turnover.unknown),
-        Cell::new(turnover.left),
         Cell::new(row.verdicts.accepted),
         Cell::trouble(row.verdicts.rejected),
     ]
 }
 
-fn role_cells(group: &GroupRow, role: &RoleRow) -> Vec<Cell> {
-    let Verdicts {
-        accepted,
-        rejected,
-        ref rejections,
-    } = role.verdicts;
-    let former = (!role.former_holders.is_empty())
-        .then(|| format!("earlier {}", list(&role.former_holders)));
+fn role_cells(role: &RoleRow) -> [Cell; 3] {
+    let former =
+        (!role.former_holders.is_empty()).then(|| format!("was {}", list(&role.former_holders)));
     let holders = Cell::new(join("; ", [Some(list(&role.holders)), former]));
-    vec![
-        Cell::maybe(group.kernel),
-        Cell::new(place(Some(&group.community), Some(&group.name))),
-        Cell::new(&role.name),
-        Cell::new(accepted),
-        if rejected == 0 {
-            Cell::new(0)
-        } else {
-            Cell::new(tally(rejections)).styled(WARNING)
-        },
+    [
+        // A manager's role is not asked for.
+        Cell::maybe((!role.requests.is_empty()).then_some(role.verdicts.accepted)),
+        Cell::new(tally(&role.verdicts.rejections)).styled(WARNING),
         if role.holders.is_empty() {
             holders.styled(FAINT)
         } else {

@@ -139,8 +139,10 @@ fn what(line: &LogLine) -> String {
 }
 
 fn outcome(line: &LogLine) -> Cell {
+    // On a paused clock most things take no time, which is not worth saying.
     let took = |word| {
         line.duration_ns
+            .filter(|&ns| ns > 0)
             .map(|ns| format!("{word} {}", duration(ns)))
     };
     let Some(outcome) = line.outcome else {

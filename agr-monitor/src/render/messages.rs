@@ -8,7 +8,7 @@ use super::table::Column::{self, Extra, Number, Prose};
 use super::table::{BAD, Cell, PLAIN, WARNING};
 use super::{Layout, RowWriter, Screen, duration, time};
 use crate::views::{MessageRow, MessageStatus};
-use crate::{Ending, Fate};
+use crate::{Ending, Fate, Why};
 
 const COLUMNS: &[Column] = &[
     Number("TIME"),
@@ -60,22 +60,21 @@ fn fate(status: &MessageStatus) -> Cell {
             status.reason.map(|reason| format!("({reason})")),
         ],
     );
-    let ending =
-        status
-            .ending
-            .and_then(|ending| match (ending, status.latency_ns, status.late_ns) {
-                (_, Some(ns), _) => Some(format!("answered in {}", duration(ns))),
-                (_, _, Some(ns)) => Some(format!("timed out, reply {} late", duration(ns))),
-                (Ending::TimedOut, ..) => {
-                    Some(match status.why.filter(|_| status.fate != Fate::Lost) {
-                        Some(why) => format!("timed out {why}"),
-                        None => "timed out".into(),
-                    })
-                }
-                (Ending::Pending, ..) => Some("reply awaited".into()),
-                _ if matches!(status.fate, Fate::Refused | Fate::Untracked) => None,
-                _ => Some(format!("request {ending}")),
-            });
+    let ending = status.ending.and_then(|ending| {
+        Some(
+            match (ending, status.latency_ns, status.late_ns, status.why) {
+                (_, Some(ns), ..) => format!("answered in {}", duration(ns)),
+                (_, _, Some(0), _) => "answered as it timed out".into(),
+                (_, _, Some(ns), _) => format!("answered {} too late", duration(ns)),
+                (.., Some(Why::Unanswered)) => "timed out unanswered".into(),
+                (.., Some(_)) if status.fate == Fate::Received => "after it timed out".into(),
+                (Ending::TimedOut, ..) => "timed out".into(),
+                (Ending::Pending, ..) => "reply awaited".into(),
+                _ if matches!(status.fate, Fate::Refused | Fate::Untracked) => return None,
+                _ => format!("request {ending}"),
+            },
+        )
+    });
     let style = match (status.fate, status.ending) {
         (Fate::Refused | Fate::Lost, _) | (_, Some(Ending::Failed)) => BAD,
         (Fate::Received, None | Some(Ending::Answered)) => PLAIN,

@@ -8,7 +8,7 @@ use super::Screen;
 use super::table::{Cell, FAINT};
 
 /// A table names so many of a list. JSON has them all.
-const NAMES_SHOWN: usize = 6;
+const NAMES_SHOWN: usize = 4;
 
 /// `1 agent`, `2 agents`.
 pub fn count(number: u64, noun: &str) -> String {

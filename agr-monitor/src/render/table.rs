@@ -54,12 +54,17 @@ pub(super) enum Column {
     Prose(&'static str),
     /// Left out on a narrow screen, the rightmost first.
     Extra(&'static str),
+    /// The same, aligned to the right.
+    ExtraNumber(&'static str),
 }
 
 impl Column {
     fn title(self) -> &'static str {
-        let (Self::Word(title) | Self::Number(title) | Self::Prose(title) | Self::Extra(title)) =
-            self;
+        let (Self::Word(title)
+        | Self::Number(title)
+        | Self::Prose(title)
+        | Self::Extra(title)
+        | Self::ExtraNumber(title)) = self;
         title
     }
 }
@@ -109,6 +114,8 @@ pub(super) struct Table<'a> {
     page: Vec<Vec<Cell>>,
     /// The widest cell so far in each column.
     needed: Vec<usize>,
+    /// The widest word so far in each, if anything wraps.
+    words: Vec<usize>,
     /// The widths under the last header; zero for a column not shown.
     widths: Vec<usize>,
 }
@@ -121,6 +128,7 @@ impl<'a> Table<'a> {
             columns,
             page: Vec::new(),
             needed: vec![0; columns.len()],
+            words: vec![0; columns.len()],
             widths: Vec::new(),
         }
     }
@@ -130,6 +138,15 @@ impl<'a> Table<'a> {
             if !cell.text.is_empty() {
                 let width = cell.text.width().min(WIDEST_PADDING);
                 *needed = width.max(column.title().len()).max(*needed);
+            }
+        }
+        if self.screen.columns.is_some() {
+            for (widest, cell) in self.words.iter_mut().zip(&row) {
+                *widest = cell
+                    .text
+                    .split(' ')
+                    .map(str::width)
+                    .fold(*widest, usize::max);
             }
         }
         self.page.push(row);
@@ -192,16 +209,19 @@ impl<'a> Table<'a> {
             .clone()
             .map(|i| widths[i].saturating_sub(COMFORTABLE_WRAP))
             .sum();
-        for i in of_kind(|column| matches!(column, Column::Extra(_))).rev() {
+        for i in of_kind(|column| matches!(column, Column::Extra(_) | Column::ExtraNumber(_))).rev()
+        {
             if excess(&widths) > slack {
                 widths[i] = 0;
             }
         }
         for _ in 0..excess(&widths) {
-            let widest = prose.clone().max_by_key(|&i| widths[i]);
-            match widest {
-                Some(i) if widths[i] > NARROWEST_WRAP => widths[i] -= 1,
-                _ => break,
+            // The widest gives way, but words are broken only as a last resort.
+            let can_shrink = prose.clone().filter(|&i| widths[i] > NARROWEST_WRAP);
+            let keeps_words = |i: usize| widths[i] > self.words[i].min(COMFORTABLE_WRAP);
+            match can_shrink.max_by_key(|&i| (keeps_words(i), widths[i])) {
+                Some(i) => widths[i] -= 1,
+                None => break,
             }
         }
         widths
@@ -228,11 +248,12 @@ impl<'a> Table<'a> {
                 rests[i] = rest;
                 more |= !rest.is_empty();
                 let padding = width.saturating_sub(piece.width());
-                let before = if matches!(self.columns[i], Column::Number(_)) {
-                    padding
-                } else {
-                    0
-                };
+                let before =
+                    if matches!(self.columns[i], Column::Number(_) | Column::ExtraNumber(_)) {
+                        padding
+                    } else {
+                        0
+                    };
                 line.extend(std::iter::repeat_n(' ', before));
                 line += &self.screen.paint(row[i].style, piece);
                 line.extend(std::iter::repeat_n(' ', padding - before + GAP));
