@@ -92,15 +92,21 @@ impl<'a> Weaver<'a> {
     fn body(&self, advice: &Advice) -> TokenStream {
         let (support, plan) = (&self.support, &advice.plan);
         let [call, value, body] = ["__call", "__value", "__body"].map(local);
+        let planned = local("__plan");
+        let begin = quote! {
+            let #planned = #plan;
+            let mut #call = #support::Blocking::idle(&#planned);
+            #call.begin(#planned);
+        };
         match &self.shape {
             Shape::Plain(Output::Hidden) => {
                 let block = self.function.block();
-                quote!(let #call = #support::Blocking::begin(#plan); #block)
+                quote!(#begin #block)
             }
             Shape::Plain(output) => {
                 let (run, conclude) = (self.run(Some(output)), self.conclude(advice, output));
                 quote! {
-                    let mut #call = #support::Blocking::begin(#plan);
+                    #begin
                     #run
                     #[allow(unreachable_code)]
                     {

@@ -47,17 +47,20 @@ impl Plan for ActivityPlan {
     }
 
     #[inline(always)]
-    fn begin(self) -> Activity {
-        let mut activity = Activity {
+    fn idle(&self) -> Activity {
+        Activity {
             site: self.site,
             scope: Scope::default(),
             outcome: None,
             extra: None,
-        };
+        }
+    }
+
+    #[inline(always)]
+    fn begin_in(self, activity: &mut Activity) {
         if self.is_heard() {
             activity.record_start(self.arguments.get(), may_be_traced(self.kind));
         }
-        activity
     }
 }
 

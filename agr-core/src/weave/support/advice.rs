@@ -13,15 +13,26 @@ use super::verdict::{Tried, Verdict};
 use crate::Outcome;
 
 /// Advice for one call, whose body has not started.
-pub trait Plan {
+pub trait Plan: Sized {
     /// The advice once it has.
     type Running: Running;
 
     /// Whether anyone may be listening.
     fn is_heard(&self) -> bool;
 
-    /// Says that the body starts.
-    fn begin(self) -> Self::Running;
+    /// Advice that records nothing, for [`Self::begin_in`].
+    fn idle(&self) -> Self::Running;
+
+    /// Says that the body starts. Moving the advice afterwards would cost more than the record does.
+    fn begin_in(self, running: &mut Self::Running);
+
+    /// Both in one.
+    #[inline(always)]
+    fn begin(self) -> Self::Running {
+        let mut running = self.idle();
+        self.begin_in(&mut running);
+        running
+    }
 }
 
 /// Advice whose body has started. It records the end when it drops, wherever that is.
@@ -63,7 +74,7 @@ pub fn run<T>(body: impl FnOnce() -> T) -> T {
 /// Advice around a body that runs to its end in one go.
 pub struct Blocking<R: Running> {
     // Before `running`, so that the span is left before it finishes.
-    _entered: Option<EnteredSpan>,
+    entered: Option<EnteredSpan>,
     /// The advice.
     pub running: R,
     /// A destructor may call the function during another's panic.
@@ -71,15 +82,24 @@ pub struct Blocking<R: Running> {
 }
 
 impl<R: Running> Blocking<R> {
+    /// Records nothing until it begins.
+    #[inline(always)]
+    pub fn idle(plan: &impl Plan<Running = R>) -> Self {
+        // Asked first, so that the advice is built in place.
+        let was_panicking = thread::panicking();
+        Self {
+            entered: None,
+            running: plan.idle(),
+            was_panicking,
+        }
+    }
+
     /// Says that the body starts.
     #[inline(always)]
-    pub fn begin(plan: impl Plan<Running = R>) -> Self {
-        let running = plan.begin();
-        let entered = running.span().cloned().map(Span::entered);
-        Self {
-            _entered: entered,
-            running,
-            was_panicking: thread::panicking(),
+    pub fn begin(&mut self, plan: impl Plan<Running = R>) {
+        plan.begin_in(&mut self.running);
+        if let Some(span) = self.running.span() {
+            self.entered = Some(span.clone().entered());
         }
     }
 }

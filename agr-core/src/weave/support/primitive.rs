@@ -50,11 +50,15 @@ impl Plan for PrimitivePlan {
     }
 
     #[inline(always)]
-    fn begin(mut self) -> Primitive {
-        if let Some(call) = &mut self.0 {
-            call.begin();
+    fn idle(&self) -> Primitive {
+        Primitive(None)
+    }
+
+    #[inline(always)]
+    fn begin_in(self, primitive: &mut Primitive) {
+        if let Some(call) = self.0 {
+            primitive.0.insert(call).begin();
         }
-        Primitive(self.0)
     }
 }
 
