@@ -33,7 +33,7 @@ const KINDS: [(&[&str], bool); 4] = [
         ],
         cfg!(feature = "monitor-organization"),
     ),
-    (&["event"], cfg!(feature = "monitor-actions")),
+    (&["event", "publish"], cfg!(feature = "monitor-actions")),
 ];
 
 /// Kinds that begin and finish. Only a body that commits its own records can give both.
