@@ -10,13 +10,16 @@ use crate::Entry;
 
 const ROLES_SHOWN: usize = 16;
 
+/// What the two records of one call share: kind, function, file and line.
+type Site = (Kind, Option<Name>, Option<Name>, Option<u32>);
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Activity {
     /// In how many groups it holds each role.
     held: BTreeMap<Name, u64>,
     /// The receipt of the message that it is handling.
     handling: Option<LogLine>,
-    running: HashMap<(Kind, Option<Name>, Option<Name>, Option<u32>), Calls>,
+    running: HashMap<Site, Calls>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -1,11 +1,16 @@
 //! Role statistics for each group of a run.
 
+mod row;
+#[cfg(test)]
+mod tests;
+
 use std::collections::BTreeMap;
 
 use agr_core::{AgentId, Group, KernelId, Kind, Name, Origin, Outcome, Role};
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use serde::Serialize;
+
+pub use row::{GroupRow, RoleRequests, RoleRow, Turnover, Verdicts};
 
 use super::{Filter, Matcher};
 use crate::society::{took_effect, was_refused};
@@ -18,89 +23,6 @@ use crate::{Entry, Fact, Society, View};
 pub struct Groups {
     matcher: Matcher,
     groups: IndexMap<(KernelId, Group), GroupTally, RandomState>,
-}
-
-/// One group's name on one kernel, over all the times that it was made.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct GroupRow {
-    /// Its kernel, if the run's groups are on several.
-    pub kernel: Option<KernelId>,
-    /// Its community.
-    pub community: Name,
-    /// Its name.
-    pub name: Name,
-    /// Whether it had a gatekeeper when last made.
-    pub secured: bool,
-    /// Who manages it now.
-    pub manager: Option<Name>,
-    /// How many agents hold a role in it now.
-    pub members: u64,
-    /// What happened to it.
-    #[serde(flatten)]
-    pub turnover: Turnover,
-    /// The requests for all its roles.
-    #[serde(flatten)]
-    pub verdicts: Verdicts,
-    /// Its roles, by name.
-    pub roles: Vec<RoleRow>,
-}
-
-/// How often a group, and its members, came and went.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Turnover {
-    /// Times that it was made.
-    pub created: u64,
-    /// Times that it was destroyed or left empty.
-    pub destroyed: u64,
-    /// Times that an agent took a first role in it.
-    pub entered: u64,
-    /// Of `entered`, those by internal agents.
-    pub internal: u64,
-    /// Of `entered`, those by unknown agents.
-    pub unknown: u64,
-    /// Times that an agent lost its last role in it.
-    pub left: u64,
-}
-
-/// How role requests ended.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
-pub struct Verdicts {
-    /// Granted.
-    pub accepted: u64,
-    /// Refused.
-    pub rejected: u64,
-    /// Those refused, by code.
-    pub rejections: BTreeMap<Outcome, u64>,
-}
-
-/// One role of a group.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RoleRow {
-    /// Its name.
-    pub name: Name,
-    /// The requests for it.
-    #[serde(flatten)]
-    pub verdicts: Verdicts,
-    /// Who holds it now.
-    pub holders: Vec<Name>,
-    /// Who held it, and does no more.
-    pub former_holders: Vec<Name>,
-    /// Who asked for it.
-    pub requests: Vec<RoleRequests>,
-}
-
-/// One agent's requests for one role that ended alike.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-#[non_exhaustive]
-pub struct RoleRequests {
-    /// Who asked.
-    pub agent: Name,
-    /// `ok`, or the code of the refusal.
-    pub outcome: Outcome,
-    /// How many times.
-    pub count: u64,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -336,101 +258,5 @@ impl View for Groups {
 
     fn needs(&self) -> Option<&Filter> {
         Some(self.matcher.filter())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use agr_core::Refusal;
-
-    use super::*;
-    use crate::society::script::Script;
-
-    fn run() -> Script {
-        let mut run = Script::default();
-        run.launch(1, "A");
-        run.launch(2, "B").origin(Origin::Unknown);
-        run.add(Kind::RequestRole, 2)
-            .group("c", "nowhere")
-            .role("r")
-            .outcome(Refusal::NotCommunity);
-        run.add(Kind::CreateGroup, 1)
-            .group("c", "g")
-            .label("secured");
-        for role in ["r", "s"] {
-            run.add(Kind::RequestRole, 2).group("c", "g").role(role);
-            run.add(Kind::RequestRole, 1)
-                .group("c", "g")
-                .role("r")
-                .outcome(Refusal::AccessDenied);
-        }
-        run.add(Kind::LeaveGroup, 1).group("c", "g").at(1_000);
-        run.add(Kind::DestroyGroup, 2).group("c", "g").at(2_000);
-        run
-    }
-
-    #[test]
-    fn a_group_that_never_existed_shows_its_rejections() {
-        let nowhere = run().view(Groups::default()).rows().remove(0);
-        assert_eq!(nowhere.turnover, Turnover::default());
-        assert_eq!(
-            nowhere.verdicts.rejections,
-            [(Refusal::NotCommunity.into(), 1)].into()
-        );
-    }
-
-    #[test]
-    fn an_agent_with_two_roles_enters_and_leaves_once() {
-        let group = run().view(Groups::default()).rows().remove(1);
-        let turnover = Turnover {
-            created: 1,
-            destroyed: 1,
-            entered: 2,
-            internal: 1,
-            unknown: 1,
-            left: 2,
-        };
-        assert_eq!(group.turnover, turnover);
-        assert_eq!((group.verdicts.accepted, group.verdicts.rejected), (2, 2));
-        assert_eq!(
-            (group.members, group.manager, group.kernel, group.secured),
-            (0, None, None, true)
-        );
-        assert_eq!(group.roles[0].former_holders, ["A-1", "B-1"]);
-        assert_eq!(group.roles[1].requests[1].count, 2);
-    }
-
-    #[test]
-    fn members_are_those_at_the_end_of_the_range_and_counts_those_within_it() {
-        let filter = Filter {
-            since_ns: Some(900),
-            until_ns: Some(1_500),
-            ..Filter::default()
-        };
-        let [group] = &run().view(Groups::new(filter)).rows()[..] else {
-            panic!("expected one group")
-        };
-        assert_eq!((group.members, group.manager.as_deref()), (1, Some("B-1")));
-        assert_eq!(
-            group.turnover,
-            Turnover {
-                left: 1,
-                ..Turnover::default()
-            }
-        );
-    }
-
-    #[test]
-    fn equal_names_on_two_kernels_are_two_groups() {
-        let mut run = Script::default();
-        run.add(Kind::CreateGroup, 1).group("c", "g").kernel(1);
-        run.add(Kind::CreateGroup, 2).group("c", "g").kernel(2);
-        let kernels: Vec<_> = run
-            .view(Groups::default())
-            .rows()
-            .iter()
-            .map(|row| row.kernel)
-            .collect();
-        assert_eq!(kernels, [Some(KernelId(1)), Some(KernelId(2))]);
     }
 }
