@@ -3,6 +3,16 @@
 //! Every picture is an [`Svg`]. [`Svg::inline`] has no `style` attribute, `<style>`, script or `id`, so any
 //! number of them fit in a page under a strict content security policy. That page serves [`STYLESHEET`].
 //!
+//! | Picture | Drawn from |
+//! |---|---|
+//! | [`Sequence`] | a [`Window`](crate::archive::Window) of messages |
+//! | [`conversation_graph`] | a [`Network`](crate::archive::Network) |
+//! | [`role_bars`], [`role_pie`] | [`GroupStatistics`](crate::archive::GroupStatistics) |
+//! | [`rate_chart`] | [`Rates`](crate::archive::Rates) |
+//! | [`role_strip`] | an [`AgentPage`](crate::archive::AgentPage) |
+//!
+//! [`Diagram`] asks an archive for one of the first two, and writes it as SVG, Mermaid or PlantUML.
+//!
 //! # What a page can rely on
 //!
 //! The root is `<svg class="agr-picture agr-KIND">`, with `width`, `height` and a `viewBox` in pixels. Each
@@ -24,16 +34,25 @@
 //! `--agr-accent`, `--agr-good`, `--agr-warn`, `--agr-bad`, and `--agr-c0` to `--agr-c6` for groups and
 //! series. `--agr-font` sets the font, which should be no wider than Verdana.
 
+mod chart;
+mod diagram;
+mod graph;
 mod legend;
-mod life;
 mod palette;
+mod plantuml;
+#[cfg(feature = "raster")]
+mod raster;
 mod sequence;
 mod style;
 mod svg;
 mod text;
 
-pub use life::{Life, Tenure};
+pub use chart::{Measure, rate_chart, role_bars, role_pie, role_strip};
+pub use diagram::{Diagram, Subject, earlier_requests};
+pub use graph::conversation_graph;
 pub use palette::Palette;
+#[cfg(feature = "raster")]
+pub use raster::{Raster, RasterError};
 pub use sequence::{Sequence, SequenceOptions};
 pub use style::STYLESHEET;
 pub use svg::Svg;

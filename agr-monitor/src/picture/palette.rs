@@ -8,6 +8,8 @@ use indexmap::IndexMap;
 use super::legend::Key;
 use super::style::{LINE, SERIES, Tone};
 use super::text::BODY;
+use crate::archive::Tenure;
+use crate::views::group_pattern;
 
 /// So many groups that differ only in a number are a family, even with colours to spare.
 const FAMILY_SIZE: usize = 4;
@@ -68,26 +70,12 @@ pub(super) fn family_names(groups: &[&Group], room: usize) -> Vec<String> {
     groups.iter().zip(&patterns).map(name).collect()
 }
 
-/// The group's name with `*` for each run of numbers, decimal or hexadecimal.
+pub(super) fn group_of(tenure: &Tenure) -> Group {
+    Group::named(tenure.community.clone(), tenure.group.clone())
+}
+
 fn pattern(group: &Group) -> String {
-    let mut pattern = String::new();
-    for piece in group.to_string().split_inclusive(|c: char| !c.is_alphanumeric()) {
-        let word = piece.trim_end_matches(|c: char| !c.is_alphanumeric());
-        let continues = pattern.ends_with("*-");
-        let is_number = word.chars().all(|c| c.is_ascii_hexdigit())
-            && (word.contains(|c: char| c.is_ascii_digit()) || (continues && word.len() >= 4));
-        if is_number && continues {
-            pattern.pop();
-        }
-        for (at, c) in piece.char_indices() {
-            if !(c.is_ascii_digit() || (is_number && at < word.len())) {
-                pattern.push(c);
-            } else if !pattern.ends_with('*') {
-                pattern.push('*');
-            }
-        }
-    }
-    pattern
+    format!("{}/{}", group.community, group_pattern(&group.name))
 }
 
 #[cfg(test)]
@@ -96,18 +84,6 @@ mod tests {
 
     fn group(name: impl ToString) -> Group {
         Group::named("c", name.to_string())
-    }
-
-    #[test]
-    fn numbers_and_uuids_become_stars() {
-        for (name, expected) in [
-            ("contract-12-7", "c/contract-*"),
-            ("room12b", "c/room*b"),
-            ("deal-550e8400-e29b-41d4-abcd-446655440000", "c/deal-*"),
-            ("cafe", "c/cafe"),
-        ] {
-            assert_eq!(pattern(&group(name)), expected);
-        }
     }
 
     #[test]

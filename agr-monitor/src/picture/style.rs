@@ -12,6 +12,7 @@ pub(super) const RULE: Tone = "agr-rule";
 pub(super) const PANEL: Tone = "agr-panel";
 pub(super) const PAPER: Tone = "agr-paper";
 pub(super) const ACCENT: Tone = "agr-accent";
+pub(super) const GOOD: Tone = "agr-good";
 pub(super) const WARN: Tone = "agr-warn";
 pub(super) const BAD: Tone = "agr-bad";
 /// For groups and series. None is red, which means trouble.

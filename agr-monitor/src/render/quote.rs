@@ -24,7 +24,7 @@ pub(super) fn dot(text: &str) -> String {
 
 /// A Mermaid string. Mermaid finds Markdown, HTML, icons and its own keywords inside quotes,
 /// so only what is known to be harmless stays as it is.
-pub(super) fn mermaid(text: &str) -> String {
+pub(crate) fn mermaid(text: &str) -> String {
     let text = label(if text.is_empty() { " " } else { text });
     let mut quoted = String::from('"');
     for (at, c) in text.char_indices() {

@@ -9,6 +9,7 @@ use super::lifelines::{Course, lifeline, name_tag};
 use super::marks::{LOOP, Look, and_bar};
 use super::steps::Step;
 use crate::picture::Svg;
+use crate::picture::palette::group_of;
 use crate::picture::style::{ACCENT, INK, MUTED, Tone};
 use crate::picture::svg::{Anchor, PAD, hit, label};
 use crate::picture::text::{BODY, Font, SMALL, TAG};
@@ -112,7 +113,7 @@ impl Sequence<'_> {
         let below = |ns| arrows.get(arrows.partition_point(|it| it.0 <= ns)).map_or(height, |it| it.1 - 10);
         let course = |lane: &Lane<'_>| {
             let held = lane.tenures.iter().map(|it| {
-                (self.palette.tone(&it.role.group), above(it.since_ns), it.until_ns.map_or(height, below))
+                (self.palette.tone(&group_of(it)), above(it.since_ns), it.until_ns.map_or(height, below))
             });
             let mut stripes: Vec<_> = match lane.agent() {
                 Some(_) => held.collect(),

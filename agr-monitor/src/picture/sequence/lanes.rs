@@ -10,8 +10,9 @@ use foldhash::{HashMap, HashSet};
 use super::{SequenceOptions, group_of};
 use crate::picture::style::Tone;
 use crate::picture::text::{BODY, STRONG, counted, number};
-use crate::picture::{Life, Palette, Tenure};
-use crate::views::MessageRow;
+use crate::archive::{Lifeline, Tenure};
+use crate::picture::{Palette, palette};
+use crate::views::{AgentRow, MessageRow};
 
 /// Room for the times.
 pub const MARGIN: i32 = 88;
@@ -35,7 +36,7 @@ pub enum Who {
 pub struct Lane<'a> {
     pub who: Who,
     pub name: Name,
-    pub life: Option<&'a Life>,
+    pub life: Option<&'a AgentRow>,
     pub roles: Vec<Name>,
     /// The roles that its agent held in the window.
     pub tenures: Vec<&'a Tenure>,
@@ -93,12 +94,12 @@ fn busiest(all: impl Iterator<Item = Who>, room: usize) -> (HashSet<Who>, usize)
 impl<'a> Lanes<'a> {
     pub fn new(
         rows: &'a [MessageRow],
-        lives: &'a [Life],
+        lives: &'a [Lifeline],
         span: &RangeInclusive<u64>,
         palette: &Palette,
         options: &SequenceOptions<'_>,
     ) -> Self {
-        let known: HashMap<_, _> = lives.iter().map(|life| (life.id, life)).collect();
+        let known: HashMap<_, _> = lives.iter().map(|life| (life.agent.id, life)).collect();
         let (whose, mut notes) = assign(rows, &known, options);
         let mut lanes = BTreeMap::new();
         let all = rows.iter().flat_map(|row| ends(row).map(move |end| (row, end)));
@@ -111,14 +112,14 @@ impl<'a> Lanes<'a> {
         }
         if !options.by_role {
             let talking: HashSet<_> = rows.iter().flat_map(ends).map(|end| end.id).collect();
-            let is_silent = |life: &&Life| {
-                !talking.contains(&life.id) && overlaps(life.entered_ns.unwrap_or(0), life.left_ns, span)
+            let is_silent = |life: &&Lifeline| {
+                !talking.contains(&life.agent.id) && overlaps(life.agent.entered_ns.unwrap_or(0), life.agent.left_ns, span)
             };
             let silent: Vec<_> = lives.iter().filter(is_silent).collect();
             if talking.len() + silent.len() <= options.max_lifelines {
                 for life in silent {
-                    let mut lane = Lane::new(Who::Agent(life.id), None, Some(life), span, palette);
-                    lane.admit(life.id, Some(life));
+                    let mut lane = Lane::new(Who::Agent(life.agent.id), None, Some(life), span, palette);
+                    lane.admit(life.agent.id, Some(life));
                     lanes.insert(lane.who.clone(), lane);
                 }
             } else if !silent.is_empty() {
@@ -147,11 +148,11 @@ impl<'a> Lanes<'a> {
 /// The lifeline of each end of each row, and a note if some had to share.
 fn assign(
     rows: &[MessageRow],
-    known: &HashMap<AgentId, &Life>,
+    known: &HashMap<AgentId, &Lifeline>,
     options: &SequenceOptions<'_>,
 ) -> (Vec<Who>, Vec<String>) {
     let by_type = |end: End<'_>| {
-        let type_name = known.get(&end.id).and_then(|life| life.type_name.clone());
+        let type_name = known.get(&end.id).and_then(|life| life.agent.type_name.clone());
         type_name.map_or(Who::Others, Who::Type)
     };
     let own = |end: End<'_>| match end.role {
@@ -189,23 +190,23 @@ impl<'a> Lane<'a> {
     fn new(
         who: Who,
         name: Option<&Name>,
-        life: Option<&'a Life>,
+        life: Option<&'a Lifeline>,
         span: &RangeInclusive<u64>,
         palette: &Palette,
     ) -> Self {
         let life = life.filter(|_| matches!(who, Who::Agent(_)));
         let name = match &who {
-            Who::Agent(id) => (name.or(life.map(|life| &life.name)).cloned())
+            Who::Agent(id) => (name.or(life.map(|life| &life.agent.name)).cloned())
                 .unwrap_or_else(|| format!("#{id}").into()),
             Who::Role(name) | Who::Type(name) => name.clone(),
             Who::Others => "(others)".into(),
         };
-        let held = life.into_iter().flat_map(|life| &life.roles);
+        let held = life.into_iter().flat_map(|life| &life.roles.rows);
         let tenures: Vec<_> = held.filter(|it| overlaps(it.since_ns, it.until_ns, span)).collect();
         let mut lane = Self {
             who,
             name,
-            life,
+            life: life.map(|it| &it.agent),
             roles: Vec::new(),
             tenures: tenures.clone(),
             tones: Vec::new(),
@@ -214,14 +215,14 @@ impl<'a> Lane<'a> {
             x: 0,
             width: 0,
         };
-        for Tenure { role, .. } in tenures {
-            lane.note(Some(&role.name), Some(palette.tone(&role.group)));
+        for tenure in tenures {
+            lane.note(Some(&tenure.role), Some(palette.tone(&palette::group_of(tenure))));
         }
         lane
     }
 
-    fn admit(&mut self, id: AgentId, life: Option<&Life>) {
-        if self.members.insert(id) && life.is_some_and(|it| it.origin == Some(Origin::Unknown)) {
+    fn admit(&mut self, id: AgentId, life: Option<&Lifeline>) {
+        if self.members.insert(id) && life.is_some_and(|it| it.agent.origin == Some(Origin::Unknown)) {
             self.unknown += 1;
         }
     }

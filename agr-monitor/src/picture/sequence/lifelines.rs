@@ -107,7 +107,7 @@ fn title(lane: &Lane<'_>) -> String {
         lane.stereotype().map(|it| format!("{it}: launched after start-up")),
         life.and_then(|it| it.entered_ns).map(|ns| format!("entered at {}", time(ns))),
         life.and_then(|it| it.left_ns).map(|ns| format!("{} at {}", exit_word(lane), time(ns))),
-        (!lane.tenures.is_empty()).then(|| format!("held {}", list(lane.tenures.iter().map(|it| &it.role)))),
+        (!lane.tenures.is_empty()).then(|| format!("held {}", list(lane.tenures.iter().map(|it| format!("{} in {}", it.role, it.group))))),
     ];
     join("\n", lines.map(|line| line.as_deref().map(quoted)))
 }

@@ -5,6 +5,7 @@ mod draw;
 mod lanes;
 mod lifelines;
 mod marks;
+mod source;
 mod steps;
 
 use std::ops::RangeInclusive;
@@ -14,7 +15,9 @@ use agr_core::Group;
 use self::lanes::{Lane, Lanes};
 use self::steps::Step;
 use super::legend::legend;
-use super::{Life, Palette, Svg};
+use super::text::{counted, number};
+use super::{Palette, Svg, palette};
+use crate::archive::{Lifeline, Window};
 use crate::views::MessageRow;
 
 /// How to draw a [`Sequence`].
@@ -30,7 +33,7 @@ pub struct SequenceOptions<'a> {
     pub palette: Option<&'a Palette>,
     /// Requests from before the window that its replies answer. A reply is marked OR only if its request is known.
     pub earlier: &'a [MessageRow],
-    /// Sentences to print above the diagram, such as what the window leaves out.
+    /// Sentences to print above the diagram, such as the filter.
     pub notes: Vec<String>,
 }
 
@@ -59,9 +62,10 @@ pub struct Sequence<'a> {
 }
 
 impl<'a> Sequence<'a> {
-    /// Lays out one arrow for each of `rows`, which are in the order of sending. An agent in `lives` that
-    /// has no message gets a lifeline if there is room; an agent missing from it gets a plain one.
-    pub fn new(rows: &'a [MessageRow], lives: &'a [Life], options: &SequenceOptions<'_>) -> Self {
+    /// Lays out one arrow for each row of `window`. An agent of the window that has no message gets a
+    /// lifeline if there is room.
+    pub fn new(window: &'a Window, options: &SequenceOptions<'_>) -> Self {
+        let (rows, lives) = (&window.rows, &window.agents);
         let times = rows.iter().map(|row| row.time_ns);
         let of_rows = || times.clone().min().unwrap_or(0)..=times.clone().max().unwrap_or(u64::MAX);
         let span = options.span_ns.clone().unwrap_or_else(of_rows);
@@ -70,10 +74,7 @@ impl<'a> Sequence<'a> {
         let Lanes { lanes, ends, notes } = Lanes::new(rows, lives, &span, &palette, options);
         let arrows = arrow::arrows(rows, options.earlier, &ends, &lanes);
         let steps = steps::steps(arrows, &lanes, &span);
-        let mut notes = [options.notes.clone(), notes].concat();
-        if rows.is_empty() {
-            notes.push("No messages.".into());
-        }
+        let notes = [options.notes.clone(), extent(window).into_iter().collect(), notes].concat();
         Self {
             width: draw::width(&lanes, &steps),
             lanes,
@@ -118,11 +119,27 @@ impl<'a> Sequence<'a> {
     }
 }
 
-fn own_palette(rows: &[MessageRow], lives: &[Life]) -> Palette {
-    let mut held: Vec<_> = lives.iter().flat_map(|life| &life.roles).collect();
+/// Which part of the messages the window is, unless it is all.
+fn extent(window: &Window) -> Option<String> {
+    let (before, shown) = (window.before, window.rows.len() as u64);
+    match (shown, before + window.after) {
+        (0, 0) => Some("No messages.".into()),
+        (_, 0) => None,
+        (_, rest) => Some(format!(
+            "Messages {} to {} of {}. Left out: {}.",
+            number(before + 1),
+            number(before + shown),
+            number(shown + rest),
+            counted(rest, "message"),
+        )),
+    }
+}
+
+fn own_palette(rows: &[MessageRow], lives: &[Lifeline]) -> Palette {
+    let mut held: Vec<_> = lives.iter().flat_map(|life| &life.roles.rows).collect();
     held.sort_by_key(|tenure| tenure.since_ns);
-    let used: Vec<_> = rows.iter().filter_map(group_of).collect();
-    Palette::new(held.iter().map(|tenure| &tenure.role.group).chain(&used))
+    let held = held.into_iter().map(palette::group_of);
+    Palette::new(&held.chain(rows.iter().filter_map(group_of)).collect::<Vec<_>>())
 }
 
 fn group_of(row: &MessageRow) -> Option<Group> {
