@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use agr_core::MessageId;
 use agr_monitor::Fate;
-use agr_monitor::views::Filter;
+use agr_monitor::views::{Filter, GraphBy};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
 
@@ -64,6 +64,11 @@ pub enum Command {
         #[arg(long, value_enum, default_value_t = Format::Table, conflicts_with = "json", help_heading = None)]
         format: Format,
     },
+    /// Draw a sequence diagram or the graph, as SVG, PNG, JPEG, Mermaid or PlantUML
+    #[command(
+        after_help = "Examples:\n  agr diagram run.agr -o run.svg\n  agr diagram run.agr -o deal.png --conversation 42\n  agr diagram run.agr -o roles.png --kind graph --by role"
+    )]
+    Diagram(crate::diagram::Options),
     /// Write the state of the whole system as XML: actions by phase, members, role requests
     #[command(
         after_help = "Examples:\n  agr state run.agr > state.xml\n  agr state run.agr --at 1.5s --json"
@@ -92,6 +97,17 @@ pub enum Command {
 pub enum By {
     Agent,
     Role,
+    Group,
+}
+
+impl From<By> for GraphBy {
+    fn from(by: By) -> Self {
+        match by {
+            By::Agent => Self::Agent,
+            By::Role => Self::Role,
+            By::Group => Self::Group,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
@@ -128,12 +144,12 @@ pub struct Query {
     #[command(flatten)]
     pub input: Input,
     #[command(flatten)]
-    filters: Filters,
+    pub filters: Filters,
 }
 
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Filters")]
-struct Filters {
+pub struct Filters {
     /// Only this agent, by name or id, or all of this type
     #[arg(long, value_name = "NAME")]
     agent: Option<String>,
@@ -157,18 +173,20 @@ struct Filters {
     to: Option<u64>,
 }
 
-impl Query {
-    pub fn filter(&self) -> Filter {
-        let filters = &self.filters;
-        Filter {
-            agent: filters.agent.clone(),
-            group: filters.group.clone(),
-            role: filters.role.clone(),
-            conversation: filters.conversation.map(MessageId),
-            fate: filters.fate,
-            since_ns: filters.from,
-            until_ns: filters.to,
+impl Filters {
+    pub fn filter(&self) -> crate::Result<Filter> {
+        if self.from.zip(self.to).is_some_and(|(from, to)| from > to) {
+            return Err(crate::Error::Usage("--from is later than --to".into()));
         }
+        Ok(Filter {
+            agent: self.agent.clone(),
+            group: self.group.clone(),
+            role: self.role.clone(),
+            conversation: self.conversation.map(MessageId),
+            fate: self.fate,
+            since_ns: self.from,
+            until_ns: self.to,
+        })
     }
 }
 

@@ -73,7 +73,7 @@ pub fn messages(out: &mut dyn Write, listing: &Listing) -> Result {
 }
 
 pub fn log(out: &mut dyn Write, listing: &Listing) -> Result {
-    if let Some(fate @ (Fate::Pending | Fate::Untracked)) = listing.query.filter().fate {
+    if let Some(fate @ (Fate::Pending | Fate::Untracked)) = listing.query.filters.filter()?.fate {
         return Err(Error::Usage(format!(
             "no line of a log says that a message is {fate}; use `agr messages --fate {fate}`"
         )));
@@ -103,10 +103,7 @@ pub fn graph(out: &mut dyn Write, listing: &Listing, by: By, format: Format) -> 
         ));
     }
     let mut reading = Reading::open(&listing.query, &[Family::Messaging])?;
-    let graph = match by {
-        By::Agent => Graph::by_agent(),
-        By::Role => Graph::by_role(),
-    };
+    let graph = Graph::new(by.into());
     let graph = reading
         .fold(None, |filter| Filtered::new(filter, graph))?
         .into_view();

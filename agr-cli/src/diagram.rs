@@ -80,12 +80,21 @@ impl Format {
                 let status = Status::new();
                 status.show("drawing");
                 let raster = Raster::new(&diagram.svg())?;
-                let file = if self == Self::Png { raster.png() } else { raster.jpeg() }?;
+                let file = if self == Self::Png {
+                    raster.png()
+                } else {
+                    raster.jpeg()
+                }?;
                 drop(status);
                 if !raster.missing.is_empty() {
                     let some: String = raster.missing.iter().take(20).collect();
                     let advice = "install a font that has them, or write SVG";
-                    console::remark("warning", format!("some characters ({some}) are in no font, and are drawn as boxes; {advice}"));
+                    console::remark(
+                        "warning",
+                        format!(
+                            "some characters ({some}) are in no font, and are drawn as boxes; {advice}"
+                        ),
+                    );
                 }
                 file
             }
@@ -97,11 +106,17 @@ pub fn run(options: &Options) -> Result {
     let (filter, limit) = (options.filters.filter()?, options.limit.map(usize::from));
     let subject = match (options.kind, options.by) {
         (Kind::Graph, _) if limit > Some(MAX_EDGES) => {
-            return Err(Error::Usage(format!("a graph has at most {MAX_EDGES} edges; lower --limit")));
+            return Err(Error::Usage(format!(
+                "a graph has at most {MAX_EDGES} edges; lower --limit"
+            )));
         }
         (Kind::Graph, by) => Subject::Graph(GraphBy::from(by)),
-        (Kind::Sequence, By::Group) => return Err(Error::Usage("--by group needs --kind graph".into())),
-        (Kind::Sequence, by) => Subject::Sequence { by_role: matches!(by, By::Role) },
+        (Kind::Sequence, By::Group) => {
+            return Err(Error::Usage("--by group needs --kind graph".into()));
+        }
+        (Kind::Sequence, by) => Subject::Sequence {
+            by_role: matches!(by, By::Role),
+        },
     };
     let format = Format::of(&options.output)?;
     let recording = Recording::open(&options.file)?;
@@ -109,7 +124,10 @@ pub fn run(options: &Options) -> Result {
 
     let archive = index(&options.file)?;
     let diagram = Diagram::new(&archive, &filter, subject, limit)?;
-    if diagram.is_empty() && !filter.is_empty() && let Some(advice) = hint::unmatched(&recording, &filter)? {
+    if diagram.is_empty()
+        && !filter.is_empty()
+        && let Some(advice) = hint::unmatched(&recording, &filter)?
+    {
         return Err(Error::Usage(advice));
     }
     output.write(&format.encode(&diagram)?)?;
@@ -118,10 +136,16 @@ pub fn run(options: &Options) -> Result {
         console::remark("note", note);
     }
     if diagram.has_more() {
-        console::remark("note", "raise --limit, or choose a part with a filter such as --from or --agent");
+        console::remark(
+            "note",
+            "raise --limit, or choose a part with a filter such as --from or --agent",
+        );
     } else if diagram.is_empty() {
         let notices = archive.summary().notices;
-        console::remark("note", render::why_empty("messages", &[Family::Messaging], &filter, &notices));
+        console::remark(
+            "note",
+            render::why_empty("messages", &[Family::Messaging], &filter, &notices),
+        );
     }
     Ok(())
 }
@@ -133,7 +157,10 @@ fn index(path: &Path) -> Result<Archive> {
         match progress.failure {
             Some(failure) => return Err(Error::Usage(failure)),
             None if progress.caught_up => return Ok(archive),
-            None => status.show(&format!("reading the recording: {:.0}%", progress.fraction * 100.0)),
+            None => status.show(&format!(
+                "reading the recording: {:.0}%",
+                progress.fraction * 100.0
+            )),
         }
     }
 }
@@ -145,7 +172,9 @@ struct Status {
 
 impl Status {
     fn new() -> Self {
-        Self { is_shown: io::stderr().is_terminal() }
+        Self {
+            is_shown: io::stderr().is_terminal(),
+        }
     }
 
     fn show(&self, text: &str) {
@@ -173,19 +202,27 @@ impl<'a> Output<'a> {
         match path.metadata() {
             Ok(it) if !it.is_file() => return Err(refuse(&"it is not a regular file")),
             Ok(it) if it.permissions().readonly() => return Err(refuse(&"it is read-only")),
-            Ok(it) if it.len() > 0 && Recording::open(path).is_ok() => return Err(refuse(&"it is a recording")),
+            Ok(it) if it.len() > 0 && Recording::open(path).is_ok() => {
+                return Err(refuse(&"it is a recording"));
+            }
             _ => {}
         }
         let directory = path.parent().unwrap_or(path);
         // Made as any file is, since a temporary one would be private.
-        let draft = tempfile::Builder::new().prefix(".agr-").make_in(directory, |it| std::fs::File::create_new(it));
-        Ok(Self { path, draft: draft.map_err(|error| refuse(&error))? })
+        let draft = tempfile::Builder::new()
+            .prefix(".agr-")
+            .make_in(directory, |it| std::fs::File::create_new(it));
+        Ok(Self {
+            path,
+            draft: draft.map_err(|error| refuse(&error))?,
+        })
     }
 
     fn write(mut self, bytes: &[u8]) -> Result {
         let written = self.draft.as_file_mut().write_all(bytes);
         let kept = written.and_then(|()| Ok(self.draft.persist(self.path)?));
-        kept.map(drop).map_err(|error| cannot_write(self.path, &error))
+        kept.map(drop)
+            .map_err(|error| cannot_write(self.path, &error))
     }
 }
 

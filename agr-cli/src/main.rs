@@ -3,6 +3,7 @@
 mod args;
 mod commands;
 mod console;
+mod diagram;
 mod hint;
 mod reading;
 
@@ -25,6 +26,10 @@ enum Error {
     Usage(String),
     #[error(transparent)]
     Input(#[from] recording::Error),
+    #[error(transparent)]
+    Archive(#[from] agr_monitor::archive::Error),
+    #[error(transparent)]
+    Raster(#[from] agr_monitor::picture::RasterError),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -50,6 +55,7 @@ fn run(command: Command) -> Result<u8> {
             by,
             format,
         } => commands::graph(out, &listing, by, format)?,
+        Command::Diagram(options) => diagram::run(&options)?,
         Command::State { query, at } => commands::state(out, &query, at)?,
         Command::Verify(input) => return commands::verify(&input),
         Command::Completions { shell } => commands::completions(out, shell)?,

@@ -24,14 +24,7 @@ pub struct Reading {
 
 impl Reading {
     pub fn open(query: &Query, families: &'static [Family]) -> Result<Self> {
-        let filter = query.filter();
-        if filter
-            .since_ns
-            .zip(filter.until_ns)
-            .is_some_and(|(from, to)| from > to)
-        {
-            return Err(Error::Usage("--from is later than --to".into()));
-        }
+        let filter = query.filters.filter()?;
         let recording = Recording::open(&query.input.file)?;
         Ok(Self {
             recording,

@@ -2,8 +2,8 @@
 mod hosting;
 mod layers;
 
-mod kernel;
 mod examples;
+mod kernel;
 mod programs;
-mod replay;
 mod random_societies;
+mod replay;

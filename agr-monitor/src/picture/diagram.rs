@@ -41,7 +41,12 @@ enum Content {
 
 impl Diagram {
     /// Takes `limit` messages or edges at most of those that `filter` keeps. The default is 200 messages, or 40 edges.
-    pub fn new(archive: &Archive, filter: &Filter, subject: Subject, limit: Option<usize>) -> Result<Self, Error> {
+    pub fn new(
+        archive: &Archive,
+        filter: &Filter,
+        subject: Subject,
+        limit: Option<usize>,
+    ) -> Result<Self, Error> {
         let mut notes = caveats(archive, filter);
         let content = match subject {
             Subject::Graph(by) => {
@@ -50,21 +55,37 @@ impl Diagram {
                 Content::Graph(network)
             }
             Subject::Sequence { by_role } => {
-                let mut window = archive.window(filter, Anchor::Position(0), limit.unwrap_or(200))?;
-                let last_ns = window.rows.last().filter(|_| window.after > 0).map(|it| it.time_ns);
+                let mut window =
+                    archive.window(filter, Anchor::Position(0), limit.unwrap_or(200))?;
+                let last_ns = window
+                    .rows
+                    .last()
+                    .filter(|_| window.after > 0)
+                    .map(|it| it.time_ns);
                 let options = SequenceOptions {
                     by_role,
-                    span_ns: Some(filter.since_ns.unwrap_or(0)..=last_ns.or(filter.until_ns).unwrap_or(u64::MAX)),
+                    span_ns: Some(
+                        filter.since_ns.unwrap_or(0)
+                            ..=last_ns.or(filter.until_ns).unwrap_or(u64::MAX),
+                    ),
                     notes: std::mem::take(&mut notes),
                     ..SequenceOptions::default()
                 };
-                let timeless = Filter { since_ns: None, until_ns: None, ..filter.clone() };
+                let timeless = Filter {
+                    since_ns: None,
+                    until_ns: None,
+                    ..filter.clone()
+                };
                 if timeless.is_empty() && !by_role {
                     add_silent_agents(archive, &mut window, &options)?;
                 }
                 let earlier = earlier_requests(archive, &window)?;
                 notes = sequence(&window, &earlier, &options).notes().to_vec();
-                Content::Sequence { window, earlier, options }
+                Content::Sequence {
+                    window,
+                    earlier,
+                    options,
+                }
             }
         };
         Ok(Self { content, notes })
@@ -106,36 +127,72 @@ impl Diagram {
         self.write(|it| it.plantuml(), graph::source::plantuml)
     }
 
-    fn write<T>(&self, of_sequence: fn(&Sequence<'_>) -> T, of_graph: fn(&Network, &[String]) -> T) -> T {
+    fn write<T>(
+        &self,
+        of_sequence: fn(&Sequence<'_>) -> T,
+        of_graph: fn(&Network, &[String]) -> T,
+    ) -> T {
         match &self.content {
-            Content::Sequence { window, earlier, options } => of_sequence(&sequence(window, earlier, options)),
+            Content::Sequence {
+                window,
+                earlier,
+                options,
+            } => of_sequence(&sequence(window, earlier, options)),
             Content::Graph(network) => of_graph(network, &self.notes),
         }
     }
 }
 
-fn sequence<'a>(window: &'a Window, earlier: &[MessageRow], options: &SequenceOptions<'_>) -> Sequence<'a> {
-    Sequence::new(window, &SequenceOptions { earlier, ..options.clone() })
+fn sequence<'a>(
+    window: &'a Window,
+    earlier: &[MessageRow],
+    options: &SequenceOptions<'_>,
+) -> Sequence<'a> {
+    Sequence::new(
+        window,
+        &SequenceOptions {
+            earlier,
+            ..options.clone()
+        },
+    )
 }
 
 /// The messages outside `window` that its replies answer, for [`SequenceOptions::earlier`].
 pub fn earlier_requests(archive: &Archive, window: &Window) -> Result<Vec<MessageRow>, Error> {
     let mut known: HashSet<MessageId> = window.rows.iter().filter_map(|row| row.id).collect();
-    let wanted = window.rows.iter().filter_map(|row| row.reply_to).filter(|id| known.insert(*id));
-    wanted.filter_map(|id| archive.message(id).transpose()).collect()
+    let wanted = window
+        .rows
+        .iter()
+        .filter_map(|row| row.reply_to)
+        .filter(|id| known.insert(*id));
+    wanted
+        .filter_map(|id| archive.message(id).transpose())
+        .collect()
 }
 
 /// An agent to which nobody talks is worth seeing. They are looked for among the first agents of the run.
-fn add_silent_agents(archive: &Archive, window: &mut Window, options: &SequenceOptions<'_>) -> Result<(), Error> {
-    let query = AgentQuery { paging: Paging::first(options.max_lifelines), ..AgentQuery::default() };
+fn add_silent_agents(
+    archive: &Archive,
+    window: &mut Window,
+    options: &SequenceOptions<'_>,
+) -> Result<(), Error> {
+    let query = AgentQuery {
+        paging: Paging::first(options.max_lifelines),
+        ..AgentQuery::default()
+    };
     let mut agents = archive.agents(&query);
     // Of a larger society, a few picked by age would mislead.
-    agents.rows.retain(|_| agents.total <= options.max_lifelines as u64);
+    agents
+        .rows
+        .retain(|_| agents.total <= options.max_lifelines as u64);
     for agent in agents.rows {
         if !window.agents.iter().any(|it| it.agent.id == agent.id)
             && let Some(page) = archive.agent(agent.id, None)?
         {
-            window.agents.push(Lifeline { agent, roles: page.roles });
+            window.agents.push(Lifeline {
+                agent,
+                roles: page.roles,
+            });
         }
     }
     Ok(())
@@ -143,7 +200,8 @@ fn add_silent_agents(archive: &Archive, window: &mut Window, options: &SequenceO
 
 /// What a reader who has only the picture must know.
 fn caveats(archive: &Archive, filter: &Filter) -> Vec<String> {
-    let named = |what, name: &Option<String>| name.as_deref().map(|it| format!("{what} {}", quoted(it)));
+    let named =
+        |what, name: &Option<String>| name.as_deref().map(|it| format!("{what} {}", quoted(it)));
     let conditions = [
         named("agent", &filter.agent),
         named("group", &filter.group),
@@ -159,8 +217,14 @@ fn caveats(archive: &Archive, filter: &Filter) -> Vec<String> {
         (!filter.is_empty()).then(|| format!("Filtered: {}.", join(", ", conditions))),
         (progress.gaps.count > 0 || !progress.damage.is_empty())
             .then(|| "The recording has gaps or damage: messages may be missing.".into()),
-        (!progress.sealed).then(|| "The recording is not sealed: the run was cut short, or goes on.".into()),
-        (forgotten > 0).then(|| format!("Left out: the oldest {}, which the index has no room for.", counted(forgotten, "message"))),
+        (!progress.sealed)
+            .then(|| "The recording is not sealed: the run was cut short, or goes on.".into()),
+        (forgotten > 0).then(|| {
+            format!(
+                "Left out: the oldest {}, which the index has no room for.",
+                counted(forgotten, "message")
+            )
+        }),
     ];
     notes.into_iter().flatten().collect()
 }

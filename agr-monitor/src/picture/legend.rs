@@ -44,14 +44,22 @@ pub(super) fn legend(notes: &[String], lists: &[Vec<Key>], width: i32) -> Svg {
     };
     for note in notes {
         let lines = wrapped(note, width - 2 * PAD).into_iter();
-        let line = |it: String| (BODY.width(&it), label([0, 4], Anchor::Start, BODY, WARN, &it));
+        let line = |it: String| {
+            (
+                BODY.width(&it),
+                label([0, 4], Anchor::Start, BODY, WARN, &it),
+            )
+        };
         flow(lines.map(line).collect(), width);
     }
     for keys in lists {
         let item = |key: &Key| {
             let x = key.sample_width + 6;
             let meaning = label([x, 4], Anchor::Start, BODY, MUTED, &key.meaning);
-            (x + BODY.width(&key.meaning), html! { (key.sample) (meaning) })
+            (
+                x + BODY.width(&key.meaning),
+                html! { (key.sample) (meaning) },
+            )
         };
         flow(keys.iter().map(item).collect(), 18);
     }

@@ -62,7 +62,11 @@ pub(super) fn family_names(groups: &[&Group], room: usize) -> Vec<String> {
         *sizes.entry(pattern).or_default() += 1;
     }
     let names = sizes.values().map(|&n| if n < FAMILY_SIZE { n } else { 1 });
-    let least = if names.sum::<usize>() > room { 2 } else { FAMILY_SIZE };
+    let least = if names.sum::<usize>() > room {
+        2
+    } else {
+        FAMILY_SIZE
+    };
     let name = |(group, pattern): (&&Group, &String)| match sizes[pattern.as_str()] >= least {
         true => pattern.clone(),
         false => group.to_string(),

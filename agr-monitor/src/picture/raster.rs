@@ -27,7 +27,9 @@ pub struct Raster {
 #[non_exhaustive]
 pub enum RasterError {
     /// It has more than 64 million pixels, or more than 65,000 on a side.
-    #[error("the picture is {0} by {1} pixels, too large for PNG or JPEG; draw less of it, or write SVG")]
+    #[error(
+        "the picture is {0} by {1} pixels, too large for PNG or JPEG; draw less of it, or write SVG"
+    )]
     TooLarge(u32, u32),
     /// The renderer or an encoder refused it.
     #[error("cannot draw the picture: {0}")]
@@ -44,8 +46,13 @@ impl Raster {
     pub fn new(svg: &Svg) -> Result<Self, RasterError> {
         let too_large = || RasterError::TooLarge(svg.width, svg.height);
         let size = |scale: f32| [svg.width, svg.height].map(|it| it as f32 * scale);
-        let fits = |[width, height]: [f32; 2]| width * height <= MAX_PIXELS && width.max(height) <= MAX_SIDE;
-        let scale = SCALES.into_iter().find(|it| fits(size(*it))).ok_or_else(too_large)?;
+        let fits = |[width, height]: [f32; 2]| {
+            width * height <= MAX_PIXELS && width.max(height) <= MAX_SIDE
+        };
+        let scale = SCALES
+            .into_iter()
+            .find(|it| fits(size(*it)))
+            .ok_or_else(too_large)?;
         let file = svg.file();
         let (mut tree, mut missing) = parse(&file, false)?;
         if !missing.is_empty() {
@@ -53,7 +60,11 @@ impl Raster {
         }
         let [width, height] = size(scale).map(|it| it as u32);
         let mut pixmap = Pixmap::new(width, height).ok_or_else(too_large)?;
-        resvg::render(&tree, Transform::from_scale(scale, scale), &mut pixmap.as_mut());
+        resvg::render(
+            &tree,
+            Transform::from_scale(scale, scale),
+            &mut pixmap.as_mut(),
+        );
         Ok(Self { pixmap, missing })
     }
 
@@ -83,7 +94,10 @@ fn parse(file: &str, has_system_fonts: bool) -> Result<(usvg::Tree, BTreeSet<cha
         }
         fonts
     });
-    let resolvers = usvg::Resolvers { font: &fonts, ..usvg::Resolvers::default() };
+    let resolvers = usvg::Resolvers {
+        font: &fonts,
+        ..usvg::Resolvers::default()
+    };
     let tree = usvg::Tree::from_str(file, &usvg::Options::default(), &resolvers).map_err(failed)?;
     let mut missing = BTreeSet::new();
     find_missing(tree.root(), &mut missing);
@@ -95,8 +109,15 @@ fn find_missing(group: &usvg::Group, missing: &mut BTreeSet<char>) {
         match node {
             Node::Group(group) => find_missing(group, missing),
             Node::Text(text) => {
-                let glyphs = text.layouted().iter().flat_map(|span| &span.positioned_glyphs);
-                missing.extend(glyphs.filter(|it| it.id.0 == 0).flat_map(|it| it.text.chars()));
+                let glyphs = text
+                    .layouted()
+                    .iter()
+                    .flat_map(|span| &span.positioned_glyphs);
+                missing.extend(
+                    glyphs
+                        .filter(|it| it.id.0 == 0)
+                        .flat_map(|it| it.text.chars()),
+                );
             }
             _ => {}
         }

@@ -95,7 +95,13 @@ impl Anchor {
 }
 
 /// One line of text, which has been through [`Font::fit`] if it is a user's.
-pub(super) fn label([x, y]: [i32; 2], anchor: Anchor, font: Font, tone: Tone, text: &str) -> Markup {
+pub(super) fn label(
+    [x, y]: [i32; 2],
+    anchor: Anchor,
+    font: Font,
+    tone: Tone,
+    text: &str,
+) -> Markup {
     html! {
         text class=(tone) x=(x) y=(y) text-anchor=[anchor.attribute()] font-size=(font.size)
             font-weight=[font.is_bold.then_some("bold")] fill="currentColor" { (text) }
@@ -108,7 +114,12 @@ pub(super) fn block([x, y, width, height]: [i32; 4], radius: i32, tone: Tone) ->
 }
 
 /// A filled rectangle with an outline.
-pub(super) fn card(area: [i32; 4], radius: i32, [fill, edge]: [Tone; 2], is_dashed: bool) -> Markup {
+pub(super) fn card(
+    area: [i32; 4],
+    radius: i32,
+    [fill, edge]: [Tone; 2],
+    is_dashed: bool,
+) -> Markup {
     let [x, y, width, height] = area;
     html! {
         (block(area, radius, fill))

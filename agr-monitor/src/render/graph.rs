@@ -51,7 +51,7 @@ fn cells(edge: &Edge, _: Screen) -> Vec<Cell> {
     ]
 }
 
-fn trouble(edge: &Edge) -> String {
+pub(crate) fn trouble(edge: &Edge) -> String {
     let messages = edge.messages;
     tally([
         ("refused", messages.refused),
@@ -62,7 +62,7 @@ fn trouble(edge: &Edge) -> String {
     ])
 }
 
-fn caption(edge: &Edge) -> String {
+pub(crate) fn caption(edge: &Edge) -> String {
     let reply = edge
         .latency
         .map(|latency| format!("reply {}", duration(latency.p50_ns)));
@@ -76,11 +76,11 @@ fn caption(edge: &Edge) -> String {
     )
 }
 
-fn has_failures(edge: &Edge) -> bool {
+pub(crate) fn has_failures(edge: &Edge) -> bool {
     edge.messages.refused + edge.messages.lost + edge.requests.timed_out > 0
 }
 
-fn is_dashed(node: &Node) -> bool {
+pub(crate) fn is_dashed(node: &Node) -> bool {
     node.origin == Some(Origin::Unknown)
         || matches!(node.kind, NodeKind::Nobody | NodeKind::Unknown)
 }
@@ -118,15 +118,23 @@ pub fn dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
 
 /// Writes the graph as a Mermaid flowchart. Unknown agents are dashed; an edge with a refusal, loss or time-out is dotted.
 pub fn mermaid(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
+    flowchart(out, graph.nodes(), graph.edges())
+}
+
+pub(crate) fn flowchart<'a>(
+    out: &mut dyn Write,
+    nodes: impl IntoIterator<Item = &'a Node>,
+    edges: impl Iterator<Item = Edge>,
+) -> io::Result<()> {
     writeln!(
         out,
         "flowchart LR\n  classDef unknown stroke-dasharray: 4 3"
     )?;
-    for (index, node) in graph.nodes().into_iter().enumerate() {
+    for (index, node) in nodes.into_iter().enumerate() {
         let class = if is_dashed(node) { ":::unknown" } else { "" };
         writeln!(out, "  n{index}[{}]{class}", quote::mermaid(&node.name))?;
     }
-    for edge in graph.edges() {
+    for edge in edges {
         let arrow = if has_failures(&edge) { "-.->" } else { "-->" };
         writeln!(
             out,

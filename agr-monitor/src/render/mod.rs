@@ -1,7 +1,7 @@
 //! Views as text, JSON, XML, DOT and Mermaid. Users' text stays text in all of them.
 
 mod agents;
-mod graph;
+pub(crate) mod graph;
 mod groups;
 mod json;
 mod log;

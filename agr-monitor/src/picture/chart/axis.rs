@@ -10,7 +10,10 @@ use crate::picture::text::SMALL;
 pub fn round_step(rough: f64) -> f64 {
     let power = 10_f64.powf(rough.log10().floor());
     let steps = [1.0, 2.0, 5.0].map(|it| it * power);
-    steps.into_iter().find(|it| *it >= rough).unwrap_or(10.0 * power)
+    steps
+        .into_iter()
+        .find(|it| *it >= rough)
+        .unwrap_or(10.0 * power)
 }
 
 /// `0.25`, `40`, `1.5k`, `2M`.

@@ -34,13 +34,19 @@ type Series = (&'static str, Tone, fn(&Bucket) -> u64);
 impl Measure {
     fn series(self) -> &'static [Series] {
         match self {
-            Self::Messages => &[("sent", SERIES[0], |it| it.sent), ("received", GOOD, |it| it.received)],
+            Self::Messages => &[
+                ("sent", SERIES[0], |it| it.sent),
+                ("received", GOOD, |it| it.received),
+            ],
             Self::Failures => &[
                 ("lost", BAD, |it| it.lost),
                 ("timed out", WARN, |it| it.timed_out),
                 ("refused", SERIES[3], |it| it.refused),
             ],
-            Self::Roles => &[("accepted", GOOD, |it| it.roles_accepted), ("rejected", BAD, |it| it.roles_rejected)],
+            Self::Roles => &[
+                ("accepted", GOOD, |it| it.roles_accepted),
+                ("rejected", BAD, |it| it.roles_rejected),
+            ],
             Self::Agents => &[("agents alive", SERIES[0], |it| it.agents_alive)],
         }
     }
@@ -50,7 +56,11 @@ impl Measure {
 pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
     let (width, series, buckets) = (super::usable(width), measure.series(), &rates.buckets);
     let is_rate = measure != Measure::Agents;
-    let scale = if is_rate { 1e9 / rates.width_ns.max(1) as f64 } else { 1.0 };
+    let scale = if is_rate {
+        1e9 / rates.width_ns.max(1) as f64
+    } else {
+        1.0
+    };
     let end = |bucket: &Bucket| bucket.start_ns.saturating_add(rates.width_ns);
     let axis = TimeAxis {
         since_ns: buckets.first().map_or(0, |it| it.start_ns),
@@ -58,17 +68,37 @@ pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
         left: 52,
         right: width - 24,
     };
-    let most = series.iter().flat_map(|it| buckets.iter().map(it.2)).max().unwrap_or(0);
-    let step = round_step(if most == 0 { 1.0 } else { most.max(4) as f64 * scale / 4.0 });
+    let most = series
+        .iter()
+        .flat_map(|it| buckets.iter().map(it.2))
+        .max()
+        .unwrap_or(0);
+    let step = round_step(if most == 0 {
+        1.0
+    } else {
+        most.max(4) as f64 * scale / 4.0
+    });
     let steps = (most as f64 * scale / step).ceil().max(1.0);
     let y = |value: f64| BOTTOM - (value / (steps * step) * f64::from(BOTTOM - TOP)).round() as i32;
-    let area = |it: &Bucket| [axis.x(it.start_ns), TOP, (axis.x(end(it)) - axis.x(it.start_ns)).max(1), BOTTOM - TOP];
+    let area = |it: &Bucket| {
+        [
+            axis.x(it.start_ns),
+            TOP,
+            (axis.x(end(it)) - axis.x(it.start_ns)).max(1),
+            BOTTOM - TOP,
+        ]
+    };
     let line = |count: fn(&Bucket) -> u64| -> String {
         // Through the middle of each interval, and level out to both ends.
-        let middles = buckets.iter().map(|it| (axis.x(it.start_ns.midpoint(end(it))), it));
-        let [first, last] = [(axis.left, buckets.first()), (axis.right, buckets.last())].map(|(x, it)| Some((x, it?)));
+        let middles = buckets
+            .iter()
+            .map(|it| (axis.x(it.start_ns.midpoint(end(it))), it));
+        let [first, last] = [(axis.left, buckets.first()), (axis.right, buckets.last())]
+            .map(|(x, it)| Some((x, it?)));
         let points = first.into_iter().chain(middles).chain(last);
-        points.map(|(x, it)| format!(" {x} {}", y(count(it) as f64 * scale))).collect()
+        points
+            .map(|(x, it)| format!(" {x} {}", y(count(it) as f64 * scale)))
+            .collect()
     };
     let content = html! {
         @if let Some(last) = buckets.last().filter(|_| is_rate) { (block(area(last), 0, PANEL)) }
@@ -95,11 +125,14 @@ pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
             }
         }
     };
-    let keys = series.iter().zip(DASHES).map(|((name, tone, _), dashes)| Key {
-        sample: stroke("M0 0h18", 2.0, dashes, tone),
-        sample_width: 18,
-        meaning: format!("{name}{}", if is_rate { "/s" } else { "" }),
-    });
+    let keys = series
+        .iter()
+        .zip(DASHES)
+        .map(|((name, tone, _), dashes)| Key {
+            sample: stroke("M0 0h18", 2.0, dashes, tone),
+            sample_width: 18,
+            meaning: format!("{name}{}", if is_rate { "/s" } else { "" }),
+        });
     let (kind, name) = ("rates", "Rates over time");
     let plot = Svg::new(kind, name, [width, BOTTOM + 22], content);
     Svg::stack(kind, name, &[legend(&[], &[keys.collect()], width), plot])

@@ -26,17 +26,28 @@ pub fn role_strip(page: &AgentPage, end_ns: u64, palette: Option<&Palette>, widt
     let families: IndexMap<_, _> = groups.iter().zip(&families).collect();
     let mut rows = IndexMap::<_, Vec<&Tenure>>::new();
     for tenure in tenures {
-        rows.entry((&tenure.role, families[&group_of(tenure)])).or_default().push(tenure);
+        rows.entry((&tenure.role, families[&group_of(tenure)]))
+            .or_default()
+            .push(tenure);
     }
     rows.truncate(ROWS);
-    let left_out = page.roles.total.saturating_sub(rows.values().map(|it| it.len() as u64).sum());
+    let left_out = page
+        .roles
+        .total
+        .saturating_sub(rows.values().map(|it| it.len() as u64).sum());
     let note = match (rows.is_empty(), left_out) {
         (true, _) => Some("It held no role.".into()),
         (_, 0) => None,
-        _ => Some(format!("Left out: {} of the {} that it was granted.", number(left_out), counted(page.roles.total, "role"))),
+        _ => Some(format!(
+            "Left out: {} of the {} that it was granted.",
+            number(left_out),
+            counted(page.roles.total, "role")
+        )),
     };
     let room = width / 3 - 2 * PAD;
-    let widths = rows.keys().map(|(role, family)| BODY.width(&quoted(role)).max(SMALL.width(&quoted(family))));
+    let widths = rows
+        .keys()
+        .map(|(role, family)| BODY.width(&quoted(role)).max(SMALL.width(&quoted(family))));
     let first_ns = tenures.first().map(|it| it.since_ns);
     let axis = TimeAxis {
         since_ns: page.agent.entered_ns.or(first_ns).unwrap_or(0),

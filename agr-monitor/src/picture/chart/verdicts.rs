@@ -33,7 +33,10 @@ fn parts(verdicts: &Verdicts) -> impl Iterator<Item = (&'static str, Tone, u64)>
         };
         (outcome.name(), tone, *count)
     });
-    [("accepted", GOOD, verdicts.accepted)].into_iter().chain(rejected).filter(|it| it.2 > 0)
+    [("accepted", GOOD, verdicts.accepted)]
+        .into_iter()
+        .chain(rejected)
+        .filter(|it| it.2 > 0)
 }
 
 fn total(verdicts: &Verdicts) -> u64 {
@@ -51,9 +54,17 @@ fn percent(part: u64, whole: u64) -> String {
 
 /// A bar for each of the first 40 groups, split by verdict, `width` pixels wide.
 pub fn role_bars(groups: &Page<GroupStatistics>, width: u32) -> Svg {
-    let (width, rows) = (super::usable(width), &groups.rows[..groups.rows.len().min(BARS)]);
+    let (width, rows) = (
+        super::usable(width),
+        &groups.rows[..groups.rows.len().min(BARS)],
+    );
     let room = width - 2 * PAD;
-    let most = rows.iter().map(|it| total(&it.verdicts)).max().unwrap_or(0).max(1);
+    let most = rows
+        .iter()
+        .map(|it| total(&it.verdicts))
+        .max()
+        .unwrap_or(0)
+        .max(1);
     let content = html! {
         @for (top, row) in (0..).step_by(ROW as usize).zip(rows) {
             @let name = format!("{}/{}", row.community, row.name);
@@ -74,10 +85,18 @@ pub fn role_bars(groups: &Page<GroupStatistics>, width: u32) -> Svg {
     };
     let note = match (rows.len() as u64, groups.total) {
         (_, 0) => Some("No role was requested.".into()),
-        (shown, all) => (shown < all).then(|| format!("Left out: {} of {} rows.", number(all - shown), number(all))),
+        (shown, all) => (shown < all)
+            .then(|| format!("Left out: {} of {} rows.", number(all - shown), number(all))),
     };
-    let kinds: IndexMap<_, _> = rows.iter().flat_map(|it| parts(&it.verdicts)).map(|it| (it.0, it.1)).collect();
-    let keys = kinds.into_iter().map(|(name, tone)| Key::swatch(tone, name.into())).collect();
+    let kinds: IndexMap<_, _> = rows
+        .iter()
+        .flat_map(|it| parts(&it.verdicts))
+        .map(|it| (it.0, it.1))
+        .collect();
+    let keys = kinds
+        .into_iter()
+        .map(|(name, tone)| Key::swatch(tone, name.into()))
+        .collect();
     let (kind, name) = ("bars", "Role requests by group");
     let bars = Svg::new(kind, name, [width, rows.len() as i32 * ROW], content);
     Svg::stack(kind, name, &[legend(note.as_slice(), &[keys], width), bars])
@@ -97,12 +116,21 @@ pub fn role_pie(verdicts: &Verdicts) -> Svg {
     // In two halves, since one arc cannot close a circle.
     let arc = |from: f64, to: f64| {
         let turn = format!("A{RADIUS} {RADIUS} 0 0 1");
-        format!("M{}{turn} {}{turn} {}", point(from), point(from.midpoint(to)), point(to))
+        format!(
+            "M{}{turn} {}{turn} {}",
+            point(from),
+            point(from.midpoint(to)),
+            point(to)
+        )
     };
     let shares = parts(verdicts).scan(0.0, |done, it| {
         let from = std::mem::replace(done, *done + it.2 as f64 / whole as f64);
         // A gap parts the slices for those who cannot tell their colours apart.
-        let gap = if lines.len() > 1 { f64::min(0.003, (*done - from) / 4.0) } else { 0.0 };
+        let gap = if lines.len() > 1 {
+            f64::min(0.003, (*done - from) / 4.0)
+        } else {
+            0.0
+        };
         Some((it.1, from + gap, *done - gap))
     });
     let (left, top) = (2 * middle + 4, (middle - lines.len() as i32 * 10).max(PAD));

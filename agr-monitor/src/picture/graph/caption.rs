@@ -24,12 +24,17 @@ pub struct Caption {
 impl Caption {
     pub fn of_node(node: &Node) -> Self {
         let unknown = (node.origin == Some(Origin::Unknown)).then(|| "«unknown»".to_owned());
-        let mut lines: Vec<_> = unknown.iter().map(|it| (SMALL, MUTED, it.clone())).collect();
+        let mut lines: Vec<_> = unknown
+            .iter()
+            .map(|it| (SMALL, MUTED, it.clone()))
+            .collect();
         lines.push((STRONG, INK, STRONG.fit(&node.name, ROOM)));
         let more = if node.more_groups { " and others" } else { "" };
         let title = [
             Some(node.name.to_string()),
-            node.type_name.as_ref().map(|name| format!("of type {name}")),
+            node.type_name
+                .as_ref()
+                .map(|name| format!("of type {name}")),
             unknown.map(|it| it + ": launched after start-up"),
             (!node.groups.is_empty()).then(|| format!("in {}{more}", list(&node.groups))),
         ];
@@ -43,26 +48,47 @@ impl Caption {
     pub fn of_edge(edge: &Edge, names_types: bool) -> Self {
         let mut types: Vec<_> = edge.labels.iter().collect();
         types.sort_by_key(|(_, count)| Reverse(**count));
-        let reply = edge.latency.map(|it| format!("reply {}", duration(it.p50_ns)));
-        let volume = join(" · ", [Some(format!("{} sent", number(edge.messages.sent))), reply]);
+        let reply = edge
+            .latency
+            .map(|it| format!("reply {}", duration(it.p50_ns)));
+        let volume = join(
+            " · ",
+            [Some(format!("{} sent", number(edge.messages.sent))), reply],
+        );
         let mut lines = vec![(BODY, INK, volume)];
         if names_types && !types.is_empty() {
-            lines.push((SMALL, MUTED, SMALL.fit(&list(types.iter().map(|it| it.0)), ROOM)));
+            lines.push((
+                SMALL,
+                MUTED,
+                SMALL.fit(&list(types.iter().map(|it| it.0)), ROOM),
+            ));
         }
         let trouble = trouble(edge);
         if !trouble.is_empty() {
-            lines.push((SMALL, if has_failures(edge) { BAD } else { MUTED }, trouble.clone()));
+            lines.push((
+                SMALL,
+                if has_failures(edge) { BAD } else { MUTED },
+                trouble.clone(),
+            ));
         }
         let title = [
             Some(format!("from {}", edge.sender)),
             Some(format!("to {}", edge.receiver)),
-            Some(format!("{} sent, {} received", edge.messages.sent, edge.messages.received)),
+            Some(format!(
+                "{} sent, {} received",
+                edge.messages.sent, edge.messages.received
+            )),
             Some(trouble),
             edge.latency.map(|it| {
                 let [median, p99, max] = [it.p50_ns, it.p99_ns, it.max_ns].map(duration);
-                format!("{} answered: median {median}, 99% within {p99}, longest {max}", it.count)
+                format!(
+                    "{} answered: median {median}, 99% within {p99}, longest {max}",
+                    it.count
+                )
             }),
-            Some(list(types.iter().map(|(name, count)| format!("{count} {name}")))),
+            Some(list(
+                types.iter().map(|(name, count)| format!("{count} {name}")),
+            )),
         ];
         Self {
             lines,
@@ -77,16 +103,26 @@ impl Caption {
 
     /// Its width and height, with the padding.
     pub fn size(&self) -> [i32; 2] {
-        let width = self.lines.iter().map(|(font, _, text)| font.width(text)).max();
-        [width.unwrap_or(0) + 2 * self.padding[0], self.text_height() + 2 * self.padding[1]]
+        let width = self
+            .lines
+            .iter()
+            .map(|(font, _, text)| font.width(text))
+            .max();
+        [
+            width.unwrap_or(0) + 2 * self.padding[0],
+            self.text_height() + 2 * self.padding[1],
+        ]
     }
 
     /// Centred on a point.
     pub fn draw(&self, [x, y]: [i32; 2]) -> Markup {
-        let baselines = self.lines.iter().scan(y - self.text_height() / 2 - 3, |y, (font, ..)| {
-            *y += font.size + 3;
-            Some(*y)
-        });
+        let baselines = self
+            .lines
+            .iter()
+            .scan(y - self.text_height() / 2 - 3, |y, (font, ..)| {
+                *y += font.size + 3;
+                Some(*y)
+            });
         html! {
             @for ((font, tone, text), y) in self.lines.iter().zip(baselines) {
                 (label([x, y], Anchor::Middle, *font, tone, text))

@@ -62,30 +62,47 @@ pub fn ranks(initiative: &[f32], edges: &[[usize; 2]]) -> Vec<usize> {
 
 impl Layout {
     /// `sizes` are those of the nodes, then of the labels.
-    pub fn new(ranks: &[usize], edges: &[[usize; 2]], sizes: impl Iterator<Item = [f32; 2]>) -> Self {
+    pub fn new(
+        ranks: &[usize],
+        edges: &[[usize; 2]],
+        sizes: impl Iterator<Item = [f32; 2]>,
+    ) -> Self {
         let nodes = ranks.len();
         // An edge within one rank turns round at its label.
-        let of_labels = edges.iter().map(|[from, to]| 2 * ranks[*from].min(ranks[*to]) + 1);
+        let of_labels = edges
+            .iter()
+            .map(|[from, to]| 2 * ranks[*from].min(ranks[*to]) + 1);
         let layers = ranks.iter().map(|rank| 2 * rank).chain(of_labels);
-        let spot = |(layer, size)| Spot { layer, size, ..Spot::default() };
+        let spot = |(layer, size)| Spot {
+            layer,
+            size,
+            ..Spot::default()
+        };
         let mut spots: Vec<_> = layers.zip(sizes).map(spot).collect();
         // For each node, the ends of edges on its near side and on its far side.
         let mut sides = vec![[Vec::new(), Vec::new()]; nodes];
         for (edge, ends) in edges.iter().enumerate() {
             for (end, &node) in ends.iter().enumerate() {
-                sides[node][usize::from(spots[nodes + edge].layer > spots[node].layer)].push((edge, end));
+                sides[node][usize::from(spots[nodes + edge].layer > spots[node].layer)]
+                    .push((edge, end));
             }
         }
         for (spot, [near, far]) in spots.iter_mut().zip(&sides) {
             spot.size[1] = spot.size[1].max((near.len().max(far.len()) + 1) as f32 * PORT);
         }
         let mut members = vec![Vec::new(); spots.iter().map(|it| it.layer + 1).max().unwrap_or(0)];
-        spots.iter().enumerate().for_each(|(index, it)| members[it.layer].push(index));
+        spots
+            .iter()
+            .enumerate()
+            .for_each(|(index, it)| members[it.layer].push(index));
 
         let pull = |spots: &[Spot], index: usize| match index.checked_sub(nodes) {
             Some(edge) => mean(edges[edge].iter().map(|it| spots[*it].middle[1])),
             None => {
-                let others = sides[index].iter().flatten().map(|&(edge, end)| edges[edge][1 - end]);
+                let others = sides[index]
+                    .iter()
+                    .flatten()
+                    .map(|&(edge, end)| edges[edge][1 - end]);
                 mean(others.map(|it| spots[it].middle[1]))
             }
         };
@@ -94,13 +111,23 @@ impl Layout {
             Some([from, to]) => (from.min(to), from.max(to), ranks[from], from),
             None => (index, 0, 0, 0),
         };
-        let layers_in_turn = (0..members.len()).step_by(2).cycle().take(SWEEPS * members.len().div_ceil(2));
+        let layers_in_turn = (0..members.len())
+            .step_by(2)
+            .cycle()
+            .take(SWEEPS * members.len().div_ceil(2));
         for layer in layers_in_turn.chain((1..members.len()).step_by(2)) {
-            let mut wishes: Vec<_> = members[layer].iter().map(|&it| (pull(&spots, it), it)).collect();
+            let mut wishes: Vec<_> = members[layer]
+                .iter()
+                .map(|&it| (pull(&spots, it), it))
+                .collect();
             wishes.sort_by(|a, b| a.0.total_cmp(&b.0).then(pair(a.1).cmp(&pair(b.1))));
             spread(&mut spots, &wishes, if layer % 2 == 0 { 44.0 } else { 8.0 });
         }
-        let edge = |sign: f32| spots.iter().map(move |it| sign * it.middle[1] + it.size[1] / 2.0);
+        let edge = |sign: f32| {
+            spots
+                .iter()
+                .map(move |it| sign * it.middle[1] + it.size[1] / 2.0)
+        };
         let [before, after] = [-1.0, 1.0].map(|sign| edge(sign).reduce(f32::max).unwrap_or(0.0));
         spots.iter_mut().for_each(|it| it.middle[1] += before);
 
@@ -111,7 +138,8 @@ impl Layout {
                 side.sort_by(|a, b| label(a.0).middle[1].total_cmp(&label(b.0).middle[1]));
                 let step = spots[node].size[1] / (side.len() + 1) as f32;
                 for (place, &(edge, end)) in side.iter().enumerate() {
-                    let port = spots[node].middle[1] - spots[node].size[1] / 2.0 + step * (place + 1) as f32;
+                    let port = spots[node].middle[1] - spots[node].size[1] / 2.0
+                        + step * (place + 1) as f32;
                     let gap = &mut climbs[label(edge).layer.min(spots[node].layer)];
                     *gap = gap.max((port - label(edge).middle[1]).abs());
                     ports[edge][end] = port;
@@ -120,13 +148,23 @@ impl Layout {
         }
         let (mut layers, mut along) = (Vec::new(), 0.0);
         for (members, climb) in members.iter().zip(climbs) {
-            let depth = members.iter().map(|it| spots[*it].size[0]).fold(0.0, f32::max);
-            members.iter().for_each(|it| spots[*it].middle[0] = along + depth / 2.0);
+            let depth = members
+                .iter()
+                .map(|it| spots[*it].size[0])
+                .fold(0.0, f32::max);
+            members
+                .iter()
+                .for_each(|it| spots[*it].middle[0] = along + depth / 2.0);
             layers.push([along, along + depth]);
             along += depth + (32.0 + climb / 3.0).min(170.0).round();
         }
         let size = [layers.last().map_or(0.0, |it| it[1]), before + after];
-        Self { spots, ports, layers, size }
+        Self {
+            spots,
+            ports,
+            layers,
+            size,
+        }
     }
 }
 
@@ -149,7 +187,9 @@ fn spread(spots: &mut [Spot], wishes: &[(f32, usize)], gap: f32) {
         }
         runs.push(run);
     }
-    let shifts = runs.iter().flat_map(|&(sum, length)| std::iter::repeat_n(sum / length as f32, length));
+    let shifts = runs
+        .iter()
+        .flat_map(|&(sum, length)| std::iter::repeat_n(sum / length as f32, length));
     for (&(_, index), shift) in wishes.iter().zip(shifts) {
         spots[index].middle[1] += shift;
     }
@@ -164,20 +204,34 @@ mod tests {
         for seed in 0..200 {
             let mut rng = fastrand::Rng::with_seed(seed);
             let nodes = rng.usize(1..25);
-            let edges: Vec<_> = (0..rng.usize(..60)).map(|_| [rng.usize(..nodes), rng.usize(..nodes)]).collect();
+            let edges: Vec<_> = (0..rng.usize(..60))
+                .map(|_| [rng.usize(..nodes), rng.usize(..nodes)])
+                .collect();
             let initiative: Vec<_> = (0..nodes).map(|_| rng.f32() * 2.0 - 1.5).collect();
-            let sizes = std::iter::repeat_with(|| [20.0 + rng.f32() * 150.0, 20.0 + rng.f32() * 40.0]);
-            let Layout { spots, size, .. } = Layout::new(&ranks(&initiative, &edges), &edges, sizes);
+            let sizes =
+                std::iter::repeat_with(|| [20.0 + rng.f32() * 150.0, 20.0 + rng.f32() * 40.0]);
+            let Layout { spots, size, .. } =
+                Layout::new(&ranks(&initiative, &edges), &edges, sizes);
             for (index, a) in spots.iter().enumerate() {
-                let inside = |axis: usize| (a.middle[axis] - size[axis] / 2.0).abs() <= (size[axis] - a.size[axis]) / 2.0 + 0.1;
+                let inside = |axis: usize| {
+                    (a.middle[axis] - size[axis] / 2.0).abs()
+                        <= (size[axis] - a.size[axis]) / 2.0 + 0.1
+                };
                 assert!(inside(0) && inside(1), "seed {seed}");
                 for b in &spots[..index] {
-                    let apart = |axis: usize| (a.middle[axis] - b.middle[axis]).abs() >= (a.size[axis] + b.size[axis]) / 2.0;
+                    let apart = |axis: usize| {
+                        (a.middle[axis] - b.middle[axis]).abs()
+                            >= (a.size[axis] + b.size[axis]) / 2.0
+                    };
                     assert!(apart(0) || apart(1), "seed {seed}");
                 }
             }
             for (ends, label) in edges.iter().zip(&spots[nodes..]) {
-                assert!(ends.iter().all(|it| spots[*it].layer.abs_diff(label.layer) == 1), "seed {seed}");
+                assert!(
+                    ends.iter()
+                        .all(|it| spots[*it].layer.abs_diff(label.layer) == 1),
+                    "seed {seed}"
+                );
             }
         }
     }

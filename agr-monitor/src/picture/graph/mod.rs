@@ -35,12 +35,19 @@ pub(super) fn notes(network: &Network) -> Vec<String> {
         (_, 0) => Vec::new(),
         (shown, rest) => vec![format!(
             "{} {}. Left out: {}{}, with {} of {} messages.",
-            if network.is_exact { "The busiest" } else { "Among the busiest," },
+            if network.is_exact {
+                "The busiest"
+            } else {
+                "Among the busiest,"
+            },
             counted(shown, "edge"),
             if network.is_exact { "" } else { "at least " },
             counted(rest, "edge"),
             number(network.messages_left_out),
-            number(network.messages_left_out + network.edges.iter().map(|it| it.messages.sent).sum::<u64>()),
+            number(
+                network.messages_left_out
+                    + network.edges.iter().map(|it| it.messages.sent).sum::<u64>()
+            ),
         )],
     }
 }
@@ -69,7 +76,9 @@ struct Drawing<'a> {
 impl<'a> Drawing<'a> {
     fn new(network: &'a Network) -> Self {
         let Network { nodes, edges, .. } = network;
-        let of_edges = edges.iter().map(|it| Caption::of_edge(it, edges.len() <= FEW_EDGES));
+        let of_edges = edges
+            .iter()
+            .map(|it| Caption::of_edge(it, edges.len() <= FEW_EDGES));
         let captions: Vec<_> = nodes.iter().map(Caption::of_node).chain(of_edges).collect();
         let ends: Vec<_> = edges.iter().map(|it| [it.from, it.to]).collect();
         // Requests count twice, so that asking outweighs answering.
@@ -79,11 +88,18 @@ impl<'a> Drawing<'a> {
             flows[edge.from][0] += weight;
             flows[edge.to][1] += weight;
         }
-        let initiative: Vec<_> = flows.iter().map(|[out, back]| (out - back) / (out + back + 1.0)).collect();
+        let initiative: Vec<_> = flows
+            .iter()
+            .map(|[out, back]| (out - back) / (out + back + 1.0))
+            .collect();
         let ranks = layout::ranks(&initiative, &ends);
         let sizes = || captions.iter().map(|it| it.size().map(|it| it as f32));
         let rightwards = Layout::new(&ranks, &ends, sizes());
-        let downwards = Layout::new(&ranks, &ends, sizes().map(|[width, height]| [height, width]));
+        let downwards = Layout::new(
+            &ranks,
+            &ends,
+            sizes().map(|[width, height]| [height, width]),
+        );
         let is_downwards = rightwards.size[0] > WIDE.max(downwards.size[1]);
         Self {
             network,
@@ -95,7 +111,11 @@ impl<'a> Drawing<'a> {
     }
 
     fn point(&self, [along, across]: [f32; 2]) -> [i32; 2] {
-        let point = if self.is_downwards { [across, along] } else { [along, across] };
+        let point = if self.is_downwards {
+            [across, along]
+        } else {
+            [along, across]
+        };
         point.map(|it| it.round() as i32 + PAD)
     }
 
@@ -105,7 +125,8 @@ impl<'a> Drawing<'a> {
     }
 
     fn area(&self, Spot { middle, size, .. }: Spot) -> [i32; 4] {
-        let corner = |sign: f32| self.point([0, 1].map(|axis| middle[axis] + sign * size[axis] / 2.0));
+        let corner =
+            |sign: f32| self.point([0, 1].map(|axis| middle[axis] + sign * size[axis] / 2.0));
         let ([left, top], [right, bottom]) = (corner(-1.0), corner(1.0));
         [left, top, right - left, bottom - top]
     }
@@ -142,7 +163,12 @@ impl<'a> Drawing<'a> {
             self.at(end, label_port),
             self.at(label.middle[0], label_port),
         );
-        let arrowhead = format!("M{}L{}L{}z", self.at(tip, port), self.at(base, port - 5.0), self.at(base, port + 5.0));
+        let arrowhead = format!(
+            "M{}L{}L{}z",
+            self.at(tip, port),
+            self.at(base, port - 5.0),
+            self.at(base, port + 5.0)
+        );
         [line, arrowhead]
     }
 
@@ -150,12 +176,20 @@ impl<'a> Drawing<'a> {
         let (edge, place) = (&self.network.edges[index], self.network.nodes.len() + index);
         let [from, to, label] = [edge.from, edge.to, place].map(|it| self.layout.spots[it]);
         let [out, back] = self.layout.ports[index];
-        let turn = if from.layer == to.layer { 5.0_f32.copysign(back - out) } else { 0.0 };
+        let turn = if from.layer == to.layer {
+            5.0_f32.copysign(back - out)
+        } else {
+            0.0
+        };
         let [first, _] = self.leg(from, out, label, label.middle[1] - turn, 0.0);
         let [second, head] = self.leg(to, back, label, label.middle[1] + turn, 10.0);
         let share = edge.messages.sent as f32 / self.most_sent.max(1) as f32;
         let width = (10.0 + 22.0 * share.sqrt()).round() / 10.0;
-        let [line, border] = if has_failures(edge) { [BAD, BAD] } else { [LINE, RULE] };
+        let [line, border] = if has_failures(edge) {
+            [BAD, BAD]
+        } else {
+            [LINE, RULE]
+        };
         html! {
             g.agr-edge data-from=(safe(&edge.sender)) data-to=(safe(&edge.receiver)) data-sent=(edge.messages.sent) {
                 title { (self.captions[place].title) }

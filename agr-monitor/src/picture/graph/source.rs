@@ -18,11 +18,19 @@ pub fn plantuml(network: &Network, notes: &[String]) -> String {
     let mut lines = vec!["@startuml".to_owned(), "left to right direction".into()];
     for (index, node) in network.nodes.iter().enumerate() {
         let stereotype = if is_dashed(node) { " <<unknown>>" } else { "" };
-        lines.push(format!("rectangle \"{}\"{stereotype} as n{index}", escaped(&node.name)));
+        lines.push(format!(
+            "rectangle \"{}\"{stereotype} as n{index}",
+            escaped(&node.name)
+        ));
     }
     for edge in &network.edges {
         let arrow = if has_failures(edge) { "..>" } else { "-->" };
-        lines.push(format!("n{} {arrow} n{} : {}", edge.from, edge.to, escaped(&caption(edge))));
+        lines.push(format!(
+            "n{} {arrow} n{} : {}",
+            edge.from,
+            edge.to,
+            escaped(&caption(edge))
+        ));
     }
     for (index, note) in notes.iter().enumerate() {
         lines.push(format!("note \"{}\" as note{index}", escaped(note)));

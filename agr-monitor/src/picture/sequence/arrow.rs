@@ -65,7 +65,8 @@ pub fn arrows<'a>(
             Some(Via::AnyOf) => Some(Branch::Xor),
             _ => None,
         };
-        let is_shared = |lane: usize| lanes[lane].members.len() > 1 || lanes[lane].agent().is_none();
+        let is_shared =
+            |lane: usize| lanes[lane].members.len() > 1 || lanes[lane].agent().is_none();
         let mut arrow = Arrow {
             row,
             index,
@@ -107,17 +108,33 @@ impl<'a> Collected<'a> {
 
     /// Whether the receipt of this reply is what ended its request. A late or second reply is ordinary mail.
     fn takes(&mut self, reply: &MessageRow) -> bool {
-        let Some((id, request)) = reply.reply_to.and_then(|id| self.requests.get_key_value(&id)) else {
+        let Some((id, request)) = reply
+            .reply_to
+            .and_then(|id| self.requests.get_key_value(&id))
+        else {
             return false;
         };
-        let ended_ns = request.status.latency_ns.map(|ns| request.time_ns.saturating_add(ns));
-        reply.status.fate == Fate::Received && reply.status.settled_ns == ended_ns && self.taken.insert(*id)
+        let ended_ns = request
+            .status
+            .latency_ns
+            .map(|ns| request.time_ns.saturating_add(ns));
+        reply.status.fate == Fate::Received
+            && reply.status.settled_ns == ended_ns
+            && self.taken.insert(*id)
     }
 }
 
 impl Arrow<'_> {
     fn is_copy_of(&self, other: &Self) -> bool {
-        let key = |it: &Self| (it.branch, it.from, it.row.sender_id, it.row.conversation, it.row.line);
+        let key = |it: &Self| {
+            (
+                it.branch,
+                it.from,
+                it.row.sender_id,
+                it.row.conversation,
+                it.row.line,
+            )
+        };
         self.branch == Some(Branch::And)
             && self.row.conversation.is_some()
             && key(self) == key(other)
@@ -140,8 +157,14 @@ impl Arrow<'_> {
     pub fn parties(&self) -> Option<String> {
         let row = self.row;
         match (&row.receiver, &row.receiver_role) {
-            _ if self.count > 1 => Some(format!("{} → {} agents", row.sender, number(self.count as u64))),
-            (Some(receiver), _) => self.is_shared.then(|| format!("{} → {receiver}", row.sender)),
+            _ if self.count > 1 => Some(format!(
+                "{} → {} agents",
+                row.sender,
+                number(self.count as u64)
+            )),
+            (Some(receiver), _) => self
+                .is_shared
+                .then(|| format!("{} → {receiver}", row.sender)),
             (None, role) => {
                 let sender = self.is_shared.then(|| row.sender.to_string());
                 let to = match role {
@@ -167,11 +190,17 @@ impl Arrow<'_> {
             fate @ (Fate::Pending | Fate::Untracked) => Some((MUTED, fate.to_string())),
         };
         let ending = match (status.ending, status.why) {
-            (Some(Ending::TimedOut), Some(Why::AnsweredLate)) => Some((WARN, "timed out: answered late")),
+            (Some(Ending::TimedOut), Some(Why::AnsweredLate)) => {
+                Some((WARN, "timed out: answered late"))
+            }
             (Some(Ending::TimedOut), Some(Why::Unread)) => Some((WARN, "timed out: unread")),
-            (Some(Ending::TimedOut), Some(Why::Unanswered)) => Some((WARN, "timed out: unanswered")),
+            (Some(Ending::TimedOut), Some(Why::Unanswered)) => {
+                Some((WARN, "timed out: unanswered"))
+            }
             (Some(Ending::TimedOut), _) => Some((WARN, "timed out")),
-            (Some(Ending::Failed), _) if status.fate != Fate::Refused => Some((BAD, "request failed")),
+            (Some(Ending::Failed), _) if status.fate != Fate::Refused => {
+                Some((BAD, "request failed"))
+            }
             (Some(Ending::Cancelled), _) => Some((MUTED, "cancelled")),
             (Some(Ending::Pending), _) if fate.is_none() => Some((MUTED, "awaiting reply")),
             (Some(Ending::Untracked), _) if fate.is_none() => Some((MUTED, "reply untracked")),
@@ -188,22 +217,46 @@ impl Arrow<'_> {
         let lines = [
             Some(self.content()),
             (self.count > 1).then(|| format!("the first of {} like copies:", self.count)),
-            Some(format!("from {}", party(Some(&row.sender), row.sender_role.as_ref()))),
-            (row.receiver.is_some() || row.receiver_role.is_some())
-                .then(|| format!("to {}", party(row.receiver.as_ref(), row.receiver_role.as_ref()))),
+            Some(format!(
+                "from {}",
+                party(Some(&row.sender), row.sender_role.as_ref())
+            )),
+            (row.receiver.is_some() || row.receiver_role.is_some()).then(|| {
+                format!(
+                    "to {}",
+                    party(row.receiver.as_ref(), row.receiver_role.as_ref())
+                )
+            }),
             (!group.is_empty()).then(|| format!("in {group}")),
-            Some(join(", ", [
-                row.id.map(|id| format!("message {id}")),
-                row.conversation.map(|id| format!("conversation {id}")),
-                row.reply_to.map(|id| format!("reply to {id}")),
-            ])),
+            Some(join(
+                ", ",
+                [
+                    row.id.map(|id| format!("message {id}")),
+                    row.conversation.map(|id| format!("conversation {id}")),
+                    row.reply_to.map(|id| format!("reply to {id}")),
+                ],
+            )),
             Some(format!("sent at {}", time(row.time_ns))),
-            (status.settled_ns.filter(|_| status.fate != Fate::Refused))
-                .map(|ns| format!("{} after {}", status.fate, duration(ns.saturating_sub(row.time_ns)))),
-            status.latency_ns.map(|ns| format!("answered after {}", duration(ns))),
+            (status.settled_ns.filter(|_| status.fate != Fate::Refused)).map(|ns| {
+                format!(
+                    "{} after {}",
+                    status.fate,
+                    duration(ns.saturating_sub(row.time_ns))
+                )
+            }),
+            status
+                .latency_ns
+                .map(|ns| format!("answered after {}", duration(ns))),
             Some(join(", ", self.trouble().into_iter().map(|it| Some(it.1)))),
-            status.late_ns.map(|ns| format!("the reply was {} late", duration(ns))),
-            row.file.as_ref().map(|file| join(":", [Some(file.to_string()), row.line.map(|it| it.to_string())])),
+            status
+                .late_ns
+                .map(|ns| format!("the reply was {} late", duration(ns))),
+            row.file.as_ref().map(|file| {
+                join(
+                    ":",
+                    [Some(file.to_string()), row.line.map(|it| it.to_string())],
+                )
+            }),
         ];
         join("\n", lines.map(|line| line.as_deref().map(quoted)))
     }

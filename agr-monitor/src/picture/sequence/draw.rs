@@ -37,25 +37,50 @@ struct Placed {
 impl Placed {
     fn new(arrow: &Arrow<'_>, lanes: &[Lane<'_>]) -> Self {
         let from = lanes[arrow.from].x;
-        let to = arrow.to.map_or(from + STUB.min(lanes[arrow.from].width / 2 + 14), |lane| lanes[lane].x);
+        let to = arrow
+            .to
+            .map_or(from + STUB.min(lanes[arrow.from].width / 2 + 14), |lane| {
+                lanes[lane].x
+            });
         let mut words = Vec::new();
         words.extend(arrow.branch.map(|it| (TAG, ACCENT, it.name().to_owned())));
         words.extend(arrow.conversation().map(|it| (SMALL, MUTED, it)));
         words.push((BODY, INK, BODY.fit(&arrow.content(), 340)));
-        words.extend(arrow.trouble().into_iter().map(|(tone, it)| (TAG, tone, it)));
-        words.extend(arrow.parties().map(|it| (SMALL, MUTED, SMALL.fit(&it, 240))));
-        let width: i32 = words.iter().map(|(font, _, it)| font.width(it) + SPACE).sum();
+        words.extend(
+            arrow
+                .trouble()
+                .into_iter()
+                .map(|(tone, it)| (TAG, tone, it)),
+        );
+        words.extend(
+            arrow
+                .parties()
+                .map(|it| (SMALL, MUTED, SMALL.fit(&it, 240))),
+        );
+        let width: i32 = words
+            .iter()
+            .map(|(font, _, it)| font.width(it) + SPACE)
+            .sum();
         // By its sender, unless it would overshoot the arrow's head on the left.
         let (anchor, left) = match from - to > width + 2 * INSET {
             true => (Anchor::End, from - INSET - width),
             false => (Anchor::Start, from.min(to) + INSET),
         };
-        Self { from, to, words, anchor, extent: [left, left + width] }
+        Self {
+            from,
+            to,
+            words,
+            anchor,
+            extent: [left, left + width],
+        }
     }
 }
 
 pub fn width(lanes: &[Lane<'_>], steps: &[Step<'_>]) -> i32 {
-    let labels = steps.iter().filter_map(Step::arrow).map(|it| Placed::new(it, lanes).extent[1]);
+    let labels = steps
+        .iter()
+        .filter_map(Step::arrow)
+        .map(|it| Placed::new(it, lanes).extent[1]);
     let names = lanes.last().map(|lane| lane.x + lane.width / 2);
     labels.chain(names).max().unwrap_or(MARGIN) + PAD
 }
@@ -99,21 +124,36 @@ impl Sequence<'_> {
                 }
             }
         };
-        Svg::new("sequence-body", "Sequence diagram", [self.width, height], content)
+        Svg::new(
+            "sequence-body",
+            "Sequence diagram",
+            [self.width, height],
+            content,
+        )
     }
 
     fn courses(&self, heights: &[i32], height: i32) -> Vec<Course> {
         let placed = || self.steps.iter().zip(heights.iter().copied());
-        let arrows: Vec<_> = placed().filter_map(|(step, y)| Some((step.arrow()?.row.time_ns, y))).collect();
+        let arrows: Vec<_> = placed()
+            .filter_map(|(step, y)| Some((step.arrow()?.row.time_ns, y)))
+            .collect();
         // A role is drawn from just above the first arrow of its time to just below the last.
         let above = |ns| match arrows.partition_point(|it| it.0 < ns) {
             0 => 0,
             after => arrows[after - 1].1 + 10,
         };
-        let below = |ns| arrows.get(arrows.partition_point(|it| it.0 <= ns)).map_or(height, |it| it.1 - 10);
+        let below = |ns| {
+            arrows
+                .get(arrows.partition_point(|it| it.0 <= ns))
+                .map_or(height, |it| it.1 - 10)
+        };
         let course = |lane: &Lane<'_>| {
             let held = lane.tenures.iter().map(|it| {
-                (self.palette.tone(&group_of(it)), above(it.since_ns), it.until_ns.map_or(height, below))
+                (
+                    self.palette.tone(&group_of(it)),
+                    above(it.since_ns),
+                    it.until_ns.map_or(height, below),
+                )
             });
             let mut stripes: Vec<_> = match lane.agent() {
                 Some(_) => held.collect(),
@@ -125,7 +165,11 @@ impl Sequence<'_> {
                 last.2 = if joins { last.2.max(next.2) } else { last.2 };
                 joins
             });
-            Course { entry: None, exit: None, stripes }
+            Course {
+                entry: None,
+                exit: None,
+                stripes,
+            }
         };
         let mut courses: Vec<_> = self.lanes.iter().map(course).collect();
         for (step, y) in placed() {
@@ -139,7 +183,13 @@ impl Sequence<'_> {
     }
 
     fn draw_arrow(&self, arrow: &Arrow<'_>, y: i32) -> Markup {
-        let Placed { from, to, words, anchor, extent } = Placed::new(arrow, &self.lanes);
+        let Placed {
+            from,
+            to,
+            words,
+            anchor,
+            extent,
+        } = Placed::new(arrow, &self.lanes);
         let (left, right) = (from.min(to) - 6, from.max(to).max(extent[1]) + 6);
         let (row, below) = (arrow.row, if from == to { LOOP[1] } else { 0 });
         html! {

@@ -8,9 +8,9 @@ use agr_core::{AgentId, Name, Origin};
 use foldhash::{HashMap, HashSet};
 
 use super::{SequenceOptions, group_of};
+use crate::archive::{Lifeline, Tenure};
 use crate::picture::style::Tone;
 use crate::picture::text::{BODY, STRONG, counted, number};
-use crate::archive::{Lifeline, Tenure};
 use crate::picture::{Palette, palette};
 use crate::views::{AgentRow, MessageRow};
 
@@ -88,7 +88,10 @@ fn busiest(all: impl Iterator<Item = Who>, room: usize) -> (HashSet<Who>, usize)
     let mut ranked: Vec<_> = counts.into_iter().collect();
     ranked.sort_by_key(|(_, rank)| *rank);
     let total = ranked.len();
-    (ranked.into_iter().take(room).map(|it| it.0).collect(), total)
+    (
+        ranked.into_iter().take(room).map(|it| it.0).collect(),
+        total,
+    )
 }
 
 impl<'a> Lanes<'a> {
@@ -102,23 +105,28 @@ impl<'a> Lanes<'a> {
         let known: HashMap<_, _> = lives.iter().map(|life| (life.agent.id, life)).collect();
         let (whose, mut notes) = assign(rows, &known, options);
         let mut lanes = BTreeMap::new();
-        let all = rows.iter().flat_map(|row| ends(row).map(move |end| (row, end)));
+        let all = rows
+            .iter()
+            .flat_map(|row| ends(row).map(move |end| (row, end)));
         for ((row, end), who) in all.zip(&whose) {
             let life = known.get(&end.id).copied();
             let lane = lanes.entry(who.clone());
-            let lane = lane.or_insert_with(|| Lane::new(who.clone(), end.name, life, span, palette));
+            let lane =
+                lane.or_insert_with(|| Lane::new(who.clone(), end.name, life, span, palette));
             lane.admit(end.id, life);
             lane.note(end.role, group_of(row).map(|group| palette.tone(&group)));
         }
         if !options.by_role {
             let talking: HashSet<_> = rows.iter().flat_map(ends).map(|end| end.id).collect();
             let is_silent = |life: &&Lifeline| {
-                !talking.contains(&life.agent.id) && overlaps(life.agent.entered_ns.unwrap_or(0), life.agent.left_ns, span)
+                !talking.contains(&life.agent.id)
+                    && overlaps(life.agent.entered_ns.unwrap_or(0), life.agent.left_ns, span)
             };
             let silent: Vec<_> = lives.iter().filter(is_silent).collect();
             if talking.len() + silent.len() <= options.max_lifelines {
                 for life in silent {
-                    let mut lane = Lane::new(Who::Agent(life.agent.id), None, Some(life), span, palette);
+                    let mut lane =
+                        Lane::new(Who::Agent(life.agent.id), None, Some(life), span, palette);
                     lane.admit(life.agent.id, Some(life));
                     lanes.insert(lane.who.clone(), lane);
                 }
@@ -133,10 +141,12 @@ impl<'a> Lanes<'a> {
             lane.place(left);
             left += lane.width + GAP;
         }
-        let mut places = whose.iter().map(|who| lanes.partition_point(|lane| lane.who < *who));
-        let ends = rows.iter().filter_map(|row| {
-            Some((places.next()?, row.receiver_id.and_then(|_| places.next())))
-        });
+        let mut places = whose
+            .iter()
+            .map(|who| lanes.partition_point(|lane| lane.who < *who));
+        let ends = rows
+            .iter()
+            .filter_map(|row| Some((places.next()?, row.receiver_id.and_then(|_| places.next()))));
         Self {
             ends: ends.collect(),
             lanes,
@@ -152,7 +162,9 @@ fn assign(
     options: &SequenceOptions<'_>,
 ) -> (Vec<Who>, Vec<String>) {
     let by_type = |end: End<'_>| {
-        let type_name = known.get(&end.id).and_then(|life| life.agent.type_name.clone());
+        let type_name = known
+            .get(&end.id)
+            .and_then(|life| life.agent.type_name.clone());
         type_name.map_or(Who::Others, Who::Type)
     };
     let own = |end: End<'_>| match end.role {
@@ -202,7 +214,9 @@ impl<'a> Lane<'a> {
             Who::Others => "(others)".into(),
         };
         let held = life.into_iter().flat_map(|life| &life.roles.rows);
-        let tenures: Vec<_> = held.filter(|it| overlaps(it.since_ns, it.until_ns, span)).collect();
+        let tenures: Vec<_> = held
+            .filter(|it| overlaps(it.since_ns, it.until_ns, span))
+            .collect();
         let mut lane = Self {
             who,
             name,
@@ -216,13 +230,18 @@ impl<'a> Lane<'a> {
             width: 0,
         };
         for tenure in tenures {
-            lane.note(Some(&tenure.role), Some(palette.tone(&palette::group_of(tenure))));
+            lane.note(
+                Some(&tenure.role),
+                Some(palette.tone(&palette::group_of(tenure))),
+            );
         }
         lane
     }
 
     fn admit(&mut self, id: AgentId, life: Option<&Lifeline>) {
-        if self.members.insert(id) && life.is_some_and(|it| it.agent.origin == Some(Origin::Unknown)) {
+        if self.members.insert(id)
+            && life.is_some_and(|it| it.agent.origin == Some(Origin::Unknown))
+        {
             self.unknown += 1;
         }
     }
@@ -232,7 +251,8 @@ impl<'a> Lane<'a> {
         const ROLES: usize = 16;
         let is_new = |role: &&Name| self.roles.len() < ROLES && !self.roles.contains(role);
         self.roles.extend(role.filter(is_new).cloned());
-        self.tones.extend(tone.filter(|tone| !self.tones.contains(tone)));
+        self.tones
+            .extend(tone.filter(|tone| !self.tones.contains(tone)));
     }
 
     fn place(&mut self, left: i32) {
@@ -242,7 +262,8 @@ impl<'a> Lane<'a> {
         }
         let [first, second] = self.caption();
         let room = *WIDTHS.end() - 12;
-        let text = (STRONG.width(&STRONG.fit(&first, room))).max(BODY.width(&BODY.fit(&second, room)));
+        let text =
+            (STRONG.width(&STRONG.fit(&first, room))).max(BODY.width(&BODY.fit(&second, room)));
         self.width = (text + 13).clamp(*WIDTHS.start(), *WIDTHS.end()) & !1;
         self.x = left + self.width / 2;
     }

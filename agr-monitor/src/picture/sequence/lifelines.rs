@@ -5,10 +5,10 @@ use maud::{Markup, html};
 
 use super::lanes::{Lane, Who};
 use super::steps::exit_word;
+use crate::picture::Svg;
 use crate::picture::style::{BAD, INK, LINE, MUTED, PANEL, PAPER, Tone};
 use crate::picture::svg::{Anchor, block, card, hit, label, stroke};
 use crate::picture::text::{BODY, SMALL, STRONG, TAG, quoted};
-use crate::picture::Svg;
 use crate::render::phrases::{join, list};
 use crate::render::time;
 
@@ -26,7 +26,12 @@ pub struct Course {
 
 pub fn header(lanes: &[Lane<'_>], width: i32) -> Svg {
     let content = html! { @for lane in lanes { (element(lane, head(lane))) } };
-    Svg::new("sequence-header", "Names of the lifelines", [width, HEADER_HEIGHT], content)
+    Svg::new(
+        "sequence-header",
+        "Names of the lifelines",
+        [width, HEADER_HEIGHT],
+        content,
+    )
 }
 
 fn head(lane: &Lane<'_>) -> Markup {
@@ -103,11 +108,24 @@ fn title(lane: &Lane<'_>) -> String {
     let life = lane.life;
     let lines = [
         Some(lane.full_name()),
-        life.and_then(|it| it.type_name.as_ref()).map(|name| format!("of type {name}")),
-        lane.stereotype().map(|it| format!("{it}: launched after start-up")),
-        life.and_then(|it| it.entered_ns).map(|ns| format!("entered at {}", time(ns))),
-        life.and_then(|it| it.left_ns).map(|ns| format!("{} at {}", exit_word(lane), time(ns))),
-        (!lane.tenures.is_empty()).then(|| format!("held {}", list(lane.tenures.iter().map(|it| format!("{} in {}", it.role, it.group))))),
+        life.and_then(|it| it.type_name.as_ref())
+            .map(|name| format!("of type {name}")),
+        lane.stereotype()
+            .map(|it| format!("{it}: launched after start-up")),
+        life.and_then(|it| it.entered_ns)
+            .map(|ns| format!("entered at {}", time(ns))),
+        life.and_then(|it| it.left_ns)
+            .map(|ns| format!("{} at {}", exit_word(lane), time(ns))),
+        (!lane.tenures.is_empty()).then(|| {
+            format!(
+                "held {}",
+                list(
+                    lane.tenures
+                        .iter()
+                        .map(|it| format!("{} in {}", it.role, it.group))
+                )
+            )
+        }),
     ];
     join("\n", lines.map(|line| line.as_deref().map(quoted)))
 }

@@ -54,7 +54,11 @@ impl Look {
     pub fn draw(self, from: i32, to: i32, y: i32) -> Markup {
         let tone = self.tone();
         let out = if to < from { -1 } else { 1 };
-        let (way, end_y) = if to == from { (-1, y + LOOP[1]) } else { (out, y) };
+        let (way, end_y) = if to == from {
+            (-1, y + LOOP[1])
+        } else {
+            (out, y)
+        };
         // What did not arrive stops short, at a mark of its own.
         let tip = match (self.fate, self.branch) {
             (Fate::Received, Some(Branch::Or)) => to - way * 15,
@@ -65,9 +69,20 @@ impl Look {
             true => format!("M{from} {y}h{}V{end_y}H{tip}", LOOP[0]),
             false => format!("M{from} {y}H{tip}"),
         };
-        let head = format!("M{} {}L{tip} {end_y}l{} 4.5", tip - way * 9, end_y as f32 - 4.5, -way * 9);
+        let head = format!(
+            "M{} {}L{tip} {end_y}l{} 4.5",
+            tip - way * 9,
+            end_y as f32 - 4.5,
+            -way * 9
+        );
         let mark = to - way * 8;
-        let clock = from + out * if self.branch == Some(Branch::Xor) { 23 } else { 14 };
+        let clock = from
+            + out
+                * if self.branch == Some(Branch::Xor) {
+                    23
+                } else {
+                    14
+                };
         html! {
             (stroke(&line, 1.4, self.is_reply.then_some("5 3"), tone))
             @if self.is_request { (shape(&head, tone)) } @else { (stroke(&head, 1.4, None, tone)) }
@@ -101,7 +116,12 @@ pub fn and_bar(x: i32, top: i32, bottom: i32) -> Markup {
 }
 
 fn circle(x: i32, y: i32, r: i32) -> String {
-    format!("M{} {y}a{r} {r} 0 1 0 {} 0a{r} {r} 0 1 0 {} 0", x - r, 2 * r, -2 * r)
+    format!(
+        "M{} {y}a{r} {r} 0 1 0 {} 0a{r} {r} 0 1 0 {} 0",
+        x - r,
+        2 * r,
+        -2 * r
+    )
 }
 
 fn diamond(x: i32, y: i32) -> String {
@@ -115,19 +135,43 @@ fn hollow(path: &str, tone: Tone) -> Markup {
 /// The legend's keys: for the marks that `arrows` use, or for all.
 pub fn keys(arrows: Option<&Vec<&Arrow<'_>>>) -> Vec<Key> {
     let fated = |fate| Look { fate, ..PLAIN };
-    let branched = |branch| Look { branch: Some(branch), ..PLAIN };
-    let request = Look { is_request: true, ..PLAIN };
+    let branched = |branch| Look {
+        branch: Some(branch),
+        ..PLAIN
+    };
+    let request = Look {
+        is_request: true,
+        ..PLAIN
+    };
     let samples = [
         (PLAIN, "message"),
         (request, "request"),
-        (Look { is_reply: true, ..PLAIN }, "reply"),
+        (
+            Look {
+                is_reply: true,
+                ..PLAIN
+            },
+            "reply",
+        ),
         (fated(Fate::Refused), "refused"),
         (fated(Fate::Lost), "lost"),
         (fated(Fate::Pending), "pending"),
         (fated(Fate::Untracked), "untracked"),
-        (Look { is_timed_out: true, ..request }, "timed out"),
+        (
+            Look {
+                is_timed_out: true,
+                ..request
+            },
+            "timed out",
+        ),
         (branched(Branch::And), "AND: broadcast"),
-        (Look { is_reply: true, ..branched(Branch::Or) }, "OR: collected reply"),
+        (
+            Look {
+                is_reply: true,
+                ..branched(Branch::Or)
+            },
+            "OR: collected reply",
+        ),
         (branched(Branch::Xor), "XOR: one of a role"),
     ];
     let shows = |look: Look, sample: Look| {
@@ -137,7 +181,8 @@ pub fn keys(arrows: Option<&Vec<&Arrow<'_>>>) -> Vec<Key> {
             && (look.fate == sample.fate || sample.fate == Fate::Received)
             && (look.branch == sample.branch || sample.branch.is_none())
     };
-    let is_used = |sample| arrows.is_none_or(|all| all.iter().any(|it| shows(Look::of(it), sample)));
+    let is_used =
+        |sample| arrows.is_none_or(|all| all.iter().any(|it| shows(Look::of(it), sample)));
     let used = samples.into_iter().filter(|(sample, _)| is_used(*sample));
     used.map(|(sample, meaning)| Key {
         sample: sample.draw(2, 40, 0),

@@ -74,7 +74,12 @@ impl<'a> Sequence<'a> {
         let Lanes { lanes, ends, notes } = Lanes::new(rows, lives, &span, &palette, options);
         let arrows = arrow::arrows(rows, options.earlier, &ends, &lanes);
         let steps = steps::steps(arrows, &lanes, &span);
-        let notes = [options.notes.clone(), extent(window).into_iter().collect(), notes].concat();
+        let notes = [
+            options.notes.clone(),
+            extent(window).into_iter().collect(),
+            notes,
+        ]
+        .concat();
         Self {
             width: draw::width(&lanes, &steps),
             lanes,
@@ -139,7 +144,11 @@ fn own_palette(rows: &[MessageRow], lives: &[Lifeline]) -> Palette {
     let mut held: Vec<_> = lives.iter().flat_map(|life| &life.roles.rows).collect();
     held.sort_by_key(|tenure| tenure.since_ns);
     let held = held.into_iter().map(palette::group_of);
-    Palette::new(&held.chain(rows.iter().filter_map(group_of)).collect::<Vec<_>>())
+    Palette::new(
+        &held
+            .chain(rows.iter().filter_map(group_of))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn group_of(row: &MessageRow) -> Option<Group> {

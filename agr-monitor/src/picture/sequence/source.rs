@@ -58,20 +58,35 @@ impl Sequence<'_> {
         let name = |lane: &Lane<'_>| join(" ", [lane.stereotype(), Some(lane.full_name())]);
         let mut names: Vec<_> = self.lanes.iter().map(name).collect();
         let nobody = names.len();
-        if nobody == 0 || self.steps.iter().filter_map(Step::arrow).any(|it| it.to.is_none()) {
+        if nobody == 0
+            || self
+                .steps
+                .iter()
+                .filter_map(Step::arrow)
+                .any(|it| it.to.is_none())
+        {
             names.push("(no receiver)".into());
         }
-        let participant = |(index, name): (usize, &String)| (syntax.participant)(index, &(syntax.escaped)(name));
+        let participant =
+            |(index, name): (usize, &String)| (syntax.participant)(index, &(syntax.escaped)(name));
         let note = |from, to, text: &str| (syntax.note)(from, to, &(syntax.escaped)(text));
         let mut lines: Vec<_> = names.iter().enumerate().map(participant).collect();
         lines.extend(self.notes.iter().map(|text| note(0, names.len() - 1, text)));
         for step in &self.steps {
             match step {
                 Step::Enter(lanes) => lines.extend(lanes.iter().map(|&it| note(it, it, "entered"))),
-                Step::Exit(lanes) => lines.extend(lanes.iter().map(|&it| note(it, it, exit_word(&self.lanes[it])))),
+                Step::Exit(lanes) => lines.extend(
+                    lanes
+                        .iter()
+                        .map(|&it| note(it, it, exit_word(&self.lanes[it]))),
+                ),
                 Step::Arrow(arrow) => {
                     let status = arrow.row.status;
-                    let line = if arrow.row.reply_to.is_some() { "--" } else { "-" };
+                    let line = if arrow.row.reply_to.is_some() {
+                        "--"
+                    } else {
+                        "-"
+                    };
                     let head = match status.fate {
                         Fate::Refused | Fate::Lost => syntax.heads[2],
                         _ => syntax.heads[usize::from(status.ending.is_some())],
@@ -90,11 +105,19 @@ impl Sequence<'_> {
 
 fn words(arrow: &Arrow<'_>) -> impl Iterator<Item = String> {
     let branch = arrow.branch.map(|it| it.name().to_owned());
-    let trouble = arrow.trouble().into_iter().map(|(_, text)| format!("({text})"));
-    [Some(time(arrow.row.time_ns)), branch, arrow.conversation(), Some(arrow.content())]
+    let trouble = arrow
+        .trouble()
         .into_iter()
-        .flatten()
-        .chain(trouble)
-        .chain(arrow.parties())
-        .filter(|word| !word.is_empty())
+        .map(|(_, text)| format!("({text})"));
+    [
+        Some(time(arrow.row.time_ns)),
+        branch,
+        arrow.conversation(),
+        Some(arrow.content()),
+    ]
+    .into_iter()
+    .flatten()
+    .chain(trouble)
+    .chain(arrow.parties())
+    .filter(|word| !word.is_empty())
 }

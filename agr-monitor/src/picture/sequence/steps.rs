@@ -35,7 +35,11 @@ pub fn exit_word(lane: &Lane<'_>) -> &'static str {
     }
 }
 
-pub fn steps<'a>(arrows: Vec<Arrow<'a>>, lanes: &[Lane<'_>], span: &RangeInclusive<u64>) -> Vec<Step<'a>> {
+pub fn steps<'a>(
+    arrows: Vec<Arrow<'a>>,
+    lanes: &[Lane<'_>],
+    span: &RangeInclusive<u64>,
+) -> Vec<Step<'a>> {
     // On a paused clock many things share a time, and two kernels' clocks may disagree.
     // Whatever the times say, an agent was there for what it sent or took.
     let mut active = vec![(arrows.len(), 0); lanes.len()];
@@ -65,7 +69,9 @@ pub fn steps<'a>(arrows: Vec<Arrow<'a>>, lanes: &[Lane<'_>], span: &RangeInclusi
     for (index, arrow) in arrows.into_iter().map(Some).chain([None]).enumerate() {
         while let Some((_, _, is_exit, lane)) = events.next_if(|event| event.0 == index) {
             match (steps.last_mut(), is_exit) {
-                (Some(Step::Enter(lanes)), false) | (Some(Step::Exit(lanes)), true) => lanes.push(lane),
+                (Some(Step::Enter(lanes)), false) | (Some(Step::Exit(lanes)), true) => {
+                    lanes.push(lane)
+                }
                 (_, false) => steps.push(Step::Enter(vec![lane])),
                 (_, true) => steps.push(Step::Exit(vec![lane])),
             }
