@@ -29,8 +29,8 @@ pub fn sample(job: Job, directory: &Path) -> Result<Sample> {
         1 << 16,
         File::create(&path)?,
     )));
-    // Room for every span of the job, since a full queue drops them.
-    let room = 6 * job.operations.max(job.agents) as usize;
+    // A full queue drops spans, so it has room for the whole job, or else for seconds of backlog.
+    let room = (6 * job.operations.max(job.agents) as usize).min(1 << 21);
     let batches = BatchConfigBuilder::default()
         .with_max_queue_size(room)
         .with_max_export_batch_size(4096);

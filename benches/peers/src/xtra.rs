@@ -71,7 +71,9 @@ impl Contender for Xtra {
     }
 
     async fn tell((): &mut (), to: &Self::Counter, payload: Payload) {
-        drop(to.send(payload).detach().await.expect("the counter lives"));
+        // Its mailbox is a heap: only a priority keeps a later request behind this message.
+        let sending = to.send(payload).priority(1).detach();
+        drop(sending.await.expect("the counter lives"));
     }
 
     async fn ask((): &mut (), to: &Self::Counter, payload: Payload) -> u64 {

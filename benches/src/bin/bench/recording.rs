@@ -100,6 +100,7 @@ struct Usage {
     printed_bytes: u64,
 }
 
+/// On Linux a child's peak starts from this process's own, so nothing large may be held here.
 fn measure(command: &mut Command) -> Result<Usage> {
     let printed: File = tempfile::tempfile()?;
     let began = Instant::now();
