@@ -36,6 +36,9 @@ pub struct Row {
 type Samples = Vec<(Name, Vec<Sample>)>;
 
 pub fn rows(options: &Options, cases: &[Case], sampler: &Sampler) -> Result<Vec<Row>> {
+    if cases.is_empty() {
+        return Ok(Vec::new());
+    }
     let unsampled = |case: &Case| {
         case.contenders()
             .into_iter()
