@@ -3,6 +3,7 @@
 // Lets the attributes, which name this crate by its absolute path, weave the kernel too.
 extern crate self as agr_core;
 
+pub mod aspect;
 mod id;
 mod kind;
 mod message;

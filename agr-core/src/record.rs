@@ -6,6 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use tracing::field::{Field, Visit};
 
 use crate::kind::with_kinds;
+use crate::weave::Site;
 use crate::{AgentId, KernelId, Kind, MessageId, Name, Origin, Outcome, Via};
 
 /// Hands `$then!` every field: its name, its type in a [`Record`] and in an [`OwnedRecord`].
@@ -46,7 +47,9 @@ macro_rules! with_fields {
             kernel: KernelId => KernelId,
             /// The time since the kernel was made, if it runs on tokio's paused clock.
             simulated_ns: Option<u64> => Option<u64>,
-            /// The woven function.
+            /// The woven function that committed it. A span has its [id](Site::id).
+            site: Option<&'static Site> => Option<&'static Site>,
+            /// The woven function's name.
             function: Option<&'a Name> => Option<Name>,
             /// The source file of a primitive's caller, or of an action or phase itself.
             file: Option<&'a Name> => Option<Name>,
@@ -247,6 +250,7 @@ copied_values! {
     AgentId, KernelId, MessageId => |id| Some(id.some()?.0), |wire| Self(wire.number().unwrap_or(0));
     Option<u32> => |number| number, |wire| wire.number().and_then(|n| n.try_into().ok());
     Option<u64> => |number| number, Wire::number;
+    Option<&'static Site> => |site| site.map(Site::id_for_span), |wire| wire.number().and_then(Site::called);
     Option<Via> => |via| via.map(Via::name), |wire| wire.word(Via::from_name);
     Option<Origin> => |origin| origin.map(Origin::name), |wire| wire.word(Origin::from_name);
     // A word that we do not know must not pass for success.

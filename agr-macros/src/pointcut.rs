@@ -127,6 +127,16 @@ fn is_woven(kind: &Ident) -> Result<bool> {
     Err(Error::new(kind.span(), message))
 }
 
+/// Whether the family of this variant of `Kind` is woven.
+pub fn is_variant_woven(kind: &Ident) -> bool {
+    let is_it = |name: &&str| variant(&format_ident!("{name}")) == *kind;
+    match KINDS.iter().find(|(kinds, _)| kinds.iter().any(is_it)) {
+        Some((_, is_woven)) => *is_woven,
+        None if kind == "Action" => cfg!(feature = "monitor-actions"),
+        None => cfg!(feature = "monitor-lifecycle"),
+    }
+}
+
 /// `give_up` as `GiveUp`.
 fn variant(kind: &Ident) -> Ident {
     let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];

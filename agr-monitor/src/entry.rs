@@ -71,7 +71,9 @@ pub struct Shape {
     pub role: Option<Name>,
     /// The role in which `peer` is addressed.
     pub peer_role: Option<Name>,
-    /// The woven function.
+    /// The [id](agr_core::weave::Site::id) of the woven function.
+    pub site: Option<u64>,
+    /// The woven function's name.
     pub function: Option<Name>,
     /// The source file.
     pub file: Option<Name>,
@@ -90,6 +92,7 @@ impl Shape {
             label: record.label.cloned(),
             role: record.role.cloned(),
             peer_role: record.peer_role.cloned(),
+            site: record.site.map(|site| site.id()),
             function: record.function.cloned(),
             file: record.file.cloned(),
             line: record.line,

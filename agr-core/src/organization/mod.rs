@@ -16,7 +16,7 @@ use smallvec::SmallVec;
 
 pub use group::{GroupState, RoleState};
 
-use crate::{AgentId, Group, Name, Refusal, Role};
+use crate::{AgentId, Group, Kind, Name, Refusal, Role};
 
 /// A change that someone asks of the organisation.
 #[derive(Clone, Copy, Debug)]
@@ -40,6 +40,28 @@ pub enum Command<'a> {
 }
 
 impl<'a> Command<'a> {
+    /// The command that a record of `kind` stands for, if it names all that the command needs.
+    #[inline]
+    pub fn of(
+        kind: Kind,
+        agent: AgentId,
+        community: Option<&'a Name>,
+        group: Option<&'a Group>,
+        role: Option<&'a Name>,
+    ) -> Option<Self> {
+        Some(match kind {
+            Kind::CreateGroup => Self::CreateGroup(agent, group?),
+            Kind::RequestRole => Self::RequestRole(agent, group?, role?),
+            Kind::LeaveRole => Self::LeaveRole(agent, group?, role?),
+            Kind::LeaveGroup => Self::LeaveGroup(agent, group?),
+            Kind::Retire => Self::Retire(agent),
+            Kind::DestroyRole => Self::DestroyRole(group?, role?),
+            Kind::DestroyGroup => Self::DestroyGroup(group?),
+            Kind::DestroyCommunity => Self::DestroyCommunity(community?),
+            _ => return None,
+        })
+    }
+
     /// The community that it names.
     #[inline]
     pub fn community(self) -> Option<&'a Name> {

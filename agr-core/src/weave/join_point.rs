@@ -5,28 +5,8 @@ use std::panic::Location;
 use tracing::Span;
 use tracing::level_filters::{LevelFilter, STATIC_MAX_LEVEL};
 
-use super::{Observer, Scope, WOVEN, receipt, sink};
-use crate::{Kind, Name, Outcome, Record, record};
-
-/// A woven function.
-#[derive(Debug)]
-pub struct Site {
-    kind: Kind,
-    function: &'static str,
-}
-
-impl Site {
-    #[doc(hidden)]
-    pub const fn new(
-        kind: Kind,
-        function: &'static str,
-        _module: &'static str,
-        _file: &'static str,
-        _line: u32,
-    ) -> Self {
-        Self { kind, function }
-    }
-}
+use super::{Observer, Scope, Site, WOVEN, receipt, sink};
+use crate::{Kind, Name, Outcome, Record, aspect, record};
 
 #[derive(Clone, Copy, Debug)]
 struct Call {
@@ -45,10 +25,10 @@ impl JoinPoint {
     #[doc(hidden)]
     #[inline(always)]
     #[track_caller]
-    pub fn called(site: &'static Site) -> Self {
+    pub fn called(kind: Kind, site: &'static Site) -> Self {
         Self(
             [Call {
-                kind: site.kind,
+                kind,
                 site,
                 location: Location::caller(),
             }; WOVEN as usize],
@@ -69,7 +49,8 @@ impl JoinPoint {
 
     #[inline(always)]
     pub(super) fn heard_kind(self) -> Option<Kind> {
-        Some(self.0.first()?.kind).filter(|kind| is_heard(*kind))
+        let call = self.0.first()?;
+        is_heard(call.kind, call.site).then_some(call.kind)
     }
 
     /// Runs `commit!`: `fill` gets the blank record and the observer, and hands both to [`Self::emit`].
@@ -84,10 +65,10 @@ impl JoinPoint {
     #[inline(always)]
     pub(super) fn draft_in(self, scope: Scope, fill: impl FnOnce(Record<'_>, &Observer)) {
         let Some(call) = self.0.first() else { return };
-        let function = Name::new(call.site.function);
         let file = Name::new(call.location.file());
         let record = Record {
-            function: Some(&function),
+            site: Some(call.site),
+            function: Some(&call.site.name),
             file: Some(&file),
             line: Some(call.location.line()),
             ..scope.draft(call.kind)
@@ -106,6 +87,9 @@ impl JoinPoint {
         }
         if may_be_traced(record.kind) {
             trace(record);
+        }
+        if record.site.is_some_and(|site| site.is_advised(record.kind)) {
+            aspect::instant(record);
         }
     }
 }
@@ -126,8 +110,8 @@ fn trace(record: &Record<'_>) {
 
 /// Whether anyone may be listening for `kind`.
 #[inline(always)]
-pub(super) fn is_heard(kind: Kind) -> bool {
-    kind.family().is_woven() && (sink::any() || may_be_traced(kind))
+pub(super) fn is_heard(kind: Kind, site: &'static Site) -> bool {
+    kind.family().is_woven() && (sink::any() || may_be_traced(kind) || site.is_advised(kind))
 }
 
 #[inline(always)]

@@ -8,12 +8,14 @@ mod join_point;
 mod receipt;
 mod scope;
 mod sink;
+pub(crate) mod site;
 #[doc(hidden)]
 pub mod support;
 
-pub use join_point::{JoinPoint, Site};
+pub use join_point::JoinPoint;
 pub use scope::{Observer, Scope, ScopeGuard};
 pub use sink::{Sink, set_process_sink};
+pub use site::Site;
 
 use crate::Family;
 

@@ -20,7 +20,7 @@ impl Observer {
     /// The observer for a new kernel: it keeps the sink of this thread, else of the process.
     pub fn for_kernel(kernel: KernelId) -> Self {
         Self {
-            sink: Self::default().sink(),
+            sink: (Self::default().sink()).map(|sink| sink.for_kernel().unwrap_or(sink)),
             kernel,
             simulated_since: None,
         }

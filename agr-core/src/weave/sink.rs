@@ -12,6 +12,12 @@ use crate::Record;
 pub trait Sink: Sync {
     /// Takes one record.
     fn record(&self, record: &Record<'_>);
+
+    /// The sink that a kernel made on this thread is to keep, if not this one. It is for a sink
+    /// that chooses by the thread, since the kernel's agents run on others.
+    fn for_kernel(&self) -> Option<&'static dyn Sink> {
+        None
+    }
 }
 
 /// Spares a program that has never had a sink the search for one.

@@ -35,7 +35,7 @@ fn the_reference_names_each_word() {
 /// The macros cannot depend on this crate, so they have lists of their own.
 #[test]
 fn the_attribute_knows_each_kind_and_field() {
-    let automatic = ["simulated_ns", "function", "file", "line"];
+    let automatic = ["simulated_ns", "site", "function", "file", "line"];
     let fields = fields()
         .into_iter()
         .filter(|field| !automatic.contains(&field.as_str()));

@@ -5,7 +5,7 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 
-use super::{Advice, Weaver, local, parameters, site_arguments};
+use super::{Advice, Weaver, local, parameters, site};
 use crate::arguments::CratePath;
 use crate::item::Function;
 
@@ -20,7 +20,7 @@ pub struct Activity {
 impl Activity {
     pub fn weave(&self, function: &mut Function, core: &CratePath) {
         let kind = format_ident!("{}", self.kind);
-        let site = site_arguments(function, core, &kind);
+        let site = site(function, core, &kind, true);
         let inspect = self.show_returned(function, core);
         let text = local("__text");
         let fields = self.arguments.iter().map(|argument| {
@@ -35,14 +35,7 @@ impl Activity {
         let weaver = Weaver::new(function, core);
         let (support, bindings) = (&weaver.support, weaver.bindings.for_code(&fields));
         let show = (!fields.is_empty()).then(|| quote!(.showing(|#text| { #bindings #fields })));
-        let plan = quote! {
-            #support::ActivityPlan::new(#core::Kind::#kind, {
-                struct Here;
-                static __AGR_SITE: #support::ActivitySite =
-                    #support::ActivitySite::new(#site, ::core::any::type_name::<Here>);
-                &__AGR_SITE
-            })#show
-        };
+        let plan = quote!(#support::ActivityPlan::new(#core::Kind::#kind, #site)#show);
         function.statements = weaver.body(&Advice { plan, inspect });
     }
 

@@ -33,12 +33,20 @@ pub fn refuse_const(function: &Function) -> Result<()> {
     }
 }
 
-/// The constructor's arguments for a site: its kind, name, module, file and line.
-fn site_arguments(function: &Function, core: &CratePath, kind: &Ident) -> TokenStream {
+/// An expression of the function's `&'static Site`, which is in the program's list if `is_woven`.
+fn site(function: &Function, core: &CratePath, kind: &Ident, is_woven: bool) -> TokenStream {
     let name = function.name();
     // The span makes the line that of the function, wherever the attribute is.
     let place = quote_spanned!(function.signature.ident.span()=> module_path!(), file!(), line!());
-    quote!(#core::Kind::#kind, #name, #place)
+    let list =
+        is_woven.then(|| quote!(#core::__private::submit!(#core::__private::Listed(&__AGR_SITE));));
+    quote!({
+        struct Here;
+        static __AGR_SITE: #core::weave::Site =
+            #core::weave::Site::new(#core::Kind::#kind, #name, #place, ::core::any::type_name::<Here>);
+        #list
+        &__AGR_SITE
+    })
 }
 
 /// What runs around a body.

@@ -5,7 +5,7 @@ use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Expr, ExprLit, Lit};
 
-use super::{Advice, Weaver, local, shape, site_arguments};
+use super::{Advice, Weaver, local, shape, site};
 use crate::arguments::CratePath;
 use crate::item::Function;
 
@@ -86,8 +86,13 @@ pub fn bind_join_point(function: &mut Function, core: &CratePath, kind: &Ident, 
 }
 
 fn join_point(function: &Function, core: &CratePath, kind: &Ident) -> TokenStream {
-    let site = site_arguments(function, core, kind);
-    quote!(#core::weave::JoinPoint::called(const { &#core::weave::Site::new(#site) }))
+    let site = site(
+        function,
+        core,
+        kind,
+        crate::pointcut::is_variant_woven(kind),
+    );
+    quote!(#core::weave::JoinPoint::called(#core::Kind::#kind, #site))
 }
 
 fn assignments(fields: &[(Ident, Expr)], core: &CratePath) -> TokenStream {

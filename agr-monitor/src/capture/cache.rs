@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use agr_core::weave::Site;
 use agr_core::{KernelId, Name, Outcome, Record};
 
 /// Up to four hot keys can share a set without evicting each other.
@@ -99,6 +100,7 @@ fn digest(seed: u64, names: &[Address]) -> u64 {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) struct ShapeKey {
     names: [Address; 5],
+    site: Option<&'static Site>,
     kernel: KernelId,
     /// The line, kind, via and origin, packed so that one comparison does for all.
     small: u64,
@@ -116,6 +118,7 @@ impl ShapeKey {
                 Address::of(record.function),
                 Address::of(record.file),
             ],
+            site: record.site,
             kernel: record.kernel,
             small: record.line.map_or(0, |line| u64::from(line) + 1) << 24
                 | record.origin.map_or(0, |origin| origin as u64 + 1) << 16

@@ -95,6 +95,40 @@ impl Sink for Router {
     fn record(&self, record: &Record<'_>) {
         read(|routes| routes.deliver(record));
     }
+
+    /// A scoped subscriber is not the default on the workers that will run the kernel's agents.
+    fn for_kernel(&self) -> Option<&'static dyn Sink> {
+        let here = read(|routes| routes.layers_here().collect::<Vec<_>>());
+        let hubs = here.into_iter().filter(|hub| !hub.settings.from_spans);
+        match hubs.collect::<Vec<_>>()[..] {
+            [] => None,
+            [hub] => Some(hub),
+            ref several => Some(Several::of(several)),
+        }
+    }
+}
+
+/// The monitors that share a subscriber, as one sink.
+struct Several(Vec<&'static Hub>);
+
+impl Several {
+    /// Like a hub it lives for ever, so there is one for each set, however many kernels ask.
+    fn of(hubs: &[&'static Hub]) -> &'static Self {
+        static KNOWN: Mutex<Vec<&Several>> = Mutex::new(Vec::new());
+        let address = |hub: &&Hub| ptr::from_ref::<Hub>(hub);
+        let mut known = KNOWN.lock();
+        known.retain(|set| !set.0.iter().any(|hub| hub.is_closed()));
+        let is_same = |set: &&Self| set.0.iter().map(address).eq(hubs.iter().map(address));
+        let found = known.iter().copied().find(is_same);
+        found.unwrap_or_else(|| *known.push_mut(Box::leak(Box::new(Self(hubs.to_vec())))))
+    }
+}
+
+impl Sink for Several {
+    fn record(&self, record: &Record<'_>) {
+        let open = self.0.iter().filter(|hub| !hub.is_closed());
+        open.for_each(|hub| hub.record(record));
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -88,6 +88,7 @@ impl Draft {
                 shape.line.map_or(0, |line| u64::from(line) + 1),
             );
             put_varint(&mut shapes, shape.kernel.0);
+            put_varint(&mut shapes, shape.site.unwrap_or(0));
         }
         let mut places = Vec::new();
         for name in self.places.iter().flat_map(|place| place_names(place)) {
@@ -188,6 +189,7 @@ impl Strings {
         let line = input.varint::<u64>()?.checked_sub(1);
         let line = line.map(u32::try_from).transpose().map_err(|_| Malformed)?;
         let kernel = KernelId(input.varint()?);
+        let site = Some(input.varint()?).filter(|&id| id != 0);
         let (Some(kind), Some(outcome), None | Some(Some(_)), None | Some(Some(_))) =
             (kind, outcome, via, origin)
         else {
@@ -203,6 +205,7 @@ impl Strings {
             label,
             role,
             peer_role,
+            site,
             function,
             file,
             line,

@@ -120,22 +120,15 @@ impl Kernel {
 
 fn command_of<'a>(entry: &'a Entry<'_>) -> Option<Command<'a>> {
     let (agent, group, role) = (entry.agent, entry.group(), entry.shape.role.as_ref());
-    Some(match entry.shape.kind {
-        Kind::Exit => Command::Retire(agent),
-        _ if !took_effect(entry.shape.outcome) => return None,
-        Kind::CreateGroup => Command::CreateGroup(agent, group?),
-        Kind::RequestRole => Command::RequestRole(agent, group?, role?),
-        Kind::LeaveRole => Command::LeaveRole(agent, group?, role?),
-        Kind::LeaveGroup => Command::LeaveGroup(agent, group?),
-        Kind::Retire => Command::Retire(agent),
-        Kind::DestroyRole => Command::DestroyRole(group?, role?),
-        Kind::DestroyGroup => Command::DestroyGroup(group?),
-        Kind::DestroyCommunity => Command::DestroyCommunity(match &**entry.place? {
-            Place::Community(community) => community,
-            Place::Group(group) => &group.community,
-        }),
-        _ => return None,
-    })
+    let community = entry.place.map(|place| match &**place {
+        Place::Community(community) => community,
+        Place::Group(group) => &group.community,
+    });
+    match entry.shape.kind {
+        Kind::Exit => Some(Command::Retire(agent)),
+        _ if !took_effect(entry.shape.outcome) => None,
+        kind => Command::of(kind, agent, community, group, role),
+    }
 }
 
 impl Society {

@@ -233,6 +233,7 @@ impl<'a> Plan<'a> {
             launcher.forget_dead_elders();
             launcher.clone()
         });
+        let advice = crate::aspect::hold();
         let mut roster = launcher.kernel.roster.lock();
         let in_start_up = if launcher.is_host() {
             !roster.started
@@ -270,6 +271,7 @@ impl<'a> Plan<'a> {
         ));
         let key = roster.agents.insert(cell.clone());
         drop(roster);
+        drop(advice);
 
         let mut enrolled = Enrolled::new(cell, key);
         for role in &self.roles {

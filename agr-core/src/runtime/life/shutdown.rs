@@ -76,6 +76,7 @@ impl Kernel {
     }
 
     fn end_start_up(&self, point: JoinPoint) {
+        let _advice = crate::aspect::hold();
         let mut roster = self.cell.kernel.roster.lock();
         if !roster.started {
             commit!(point => self.cell.observer());

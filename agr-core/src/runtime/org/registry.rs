@@ -10,7 +10,7 @@ use parking_lot::{Mutex, MutexGuard};
 use super::{Address, Applicant};
 use crate::organization::{Command, Organization, RoleState, Witness};
 use crate::runtime::cell::Cell;
-use crate::{AgentId, Group, Refusal, Role};
+use crate::{AgentId, Group, Refusal, Role, aspect};
 
 pub(super) type Gatekeeper = Arc<dyn Fn(&Applicant<'_>) -> bool + Send + Sync>;
 
@@ -56,6 +56,7 @@ impl Registry {
             state: self.lock(),
             version: &self.version,
             dismissed: Vec::new(),
+            _advice: aspect::hold(),
         }
     }
 }
@@ -95,6 +96,8 @@ pub(super) struct Change<'a> {
     version: &'a AtomicU64,
     /// Gatekeepers are user code, so they drop after the lock above.
     dismissed: Vec<Gatekeeper>,
+    /// So is advice.
+    _advice: aspect::Hold,
 }
 
 impl Change<'_> {

@@ -4,14 +4,15 @@ use std::panic::{RefUnwindSafe, UnwindSafe};
 
 use tracing::Span;
 
-use super::{ActivitySite, Plan, Running, Verdict};
+use super::{Plan, Running, Verdict};
+use crate::aspect::Entered;
 use crate::weave::join_point::{is_heard, may_be_traced};
-use crate::weave::{Scope, receipt};
+use crate::weave::{Scope, Site, receipt};
 use crate::{Kind, Outcome, Record, Text, record};
 
 /// An action or a phase that was called.
 pub struct ActivityPlan {
-    site: &'static ActivitySite,
+    site: &'static Site,
     /// The site's kind, as a constant: the optimiser cannot read it from a `static` that may change.
     kind: Kind,
     arguments: Text,
@@ -20,7 +21,7 @@ pub struct ActivityPlan {
 impl ActivityPlan {
     /// With no arguments shown.
     #[inline(always)]
-    pub fn new(kind: Kind, site: &'static ActivitySite) -> Self {
+    pub fn new(kind: Kind, site: &'static Site) -> Self {
         Self {
             site,
             kind,
@@ -43,7 +44,7 @@ impl Plan for ActivityPlan {
 
     #[inline(always)]
     fn is_heard(&self) -> bool {
-        is_heard(self.kind)
+        is_heard(self.kind, self.site)
     }
 
     #[inline(always)]
@@ -66,7 +67,7 @@ impl Plan for ActivityPlan {
 
 /// An action or a phase that has begun. Every idle agent holds one, so it is small.
 pub struct Activity {
-    site: &'static ActivitySite,
+    site: &'static Site,
     /// As at the start, with the sink that heard it, since a future may be dropped anywhere.
     scope: Scope,
     /// How it ends if it drops now; `None` if nobody heard it begin.
@@ -74,13 +75,14 @@ pub struct Activity {
     extra: Option<Box<Extra>>,
 }
 
-/// What only an activity that is traced, or shows its result, needs.
+/// What only an activity that is traced or advised, or shows its result, needs.
 #[derive(Default)]
 struct Extra {
     span: Option<Span>,
     /// The span of the message that a phase is handling.
     receipt: Option<Span>,
     shown: Text,
+    advice: Option<Entered>,
 }
 
 // It only ever reports, so a woven future is as unwind-safe as the plain one.
@@ -103,6 +105,7 @@ impl Activity {
     #[inline(always)]
     fn record<'a>(&self, outcome: Outcome, text: Option<&'a str>) -> Record<'a> {
         Record {
+            site: Some(self.site),
             function: Some(self.site.function()),
             file: Some(&self.site.file),
             line: Some(self.site.line),
@@ -130,6 +133,12 @@ impl Activity {
                 self.outcome = Some(Outcome::Returned);
             }
         }
+        if self.site.is_advised(record.kind)
+            && let Some(advice) = Entered::new(&record)
+        {
+            self.extra.get_or_insert_default().advice = Some(advice);
+            self.outcome = Some(Outcome::Returned);
+        }
     }
 
     fn record_finish(&mut self, outcome: Outcome) {
@@ -138,11 +147,12 @@ impl Activity {
         if let Some(sink) = self.scope.observer.kept_sink() {
             sink.record(&record);
         }
-        if let Some(Extra {
-            span: Some(span), ..
-        }) = extra
-        {
+        let Some(extra) = extra else { return };
+        if let Some(span) = &extra.span {
             record::finish_span(span, &record);
+        }
+        if let Some(advice) = &extra.advice {
+            advice.leave(&record);
         }
     }
 

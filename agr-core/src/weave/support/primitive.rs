@@ -162,6 +162,7 @@ impl Call {
                 cause: given.cause.some().unwrap_or(cause),
                 kernel: given.kernel.some().unwrap_or(draft.kernel),
                 simulated_ns: draft.simulated_ns,
+                site: draft.site,
                 function: draft.function,
                 file: draft.file,
                 line: draft.line,

@@ -43,6 +43,7 @@ fn any_shape(rng: &mut Rng) -> Arc<Shape> {
         label: maybe(rng, name),
         role: maybe(rng, name),
         peer_role: maybe(rng, name),
+        site: maybe(rng, |rng| number(rng).max(1)),
         function: maybe(rng, name),
         file: maybe(rng, name),
         line: maybe(rng, |rng| number(rng) as u32),

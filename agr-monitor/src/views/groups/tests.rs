@@ -1,4 +1,3 @@
-
 use agr_core::Refusal;
 
 use super::*;
