@@ -1,4 +1,5 @@
-// Has Mermaid draw the flowchart on stdin, and prints the text of its nodes as a JSON array.
+// Has Mermaid draw the diagram on stdin, and prints as a JSON array the text of its nodes,
+// or of the elements that the first argument selects.
 import { readFileSync } from "node:fs";
 import { JSDOM } from "jsdom";
 
@@ -10,5 +11,5 @@ window.HTMLCanvasElement.prototype.getContext = () => null;
 
 const { default: mermaid } = await import("mermaid");
 const { svg } = await mermaid.render("graph", readFileSync(0, "utf8"));
-const labels = JSDOM.fragment(svg).querySelectorAll(".node text");
+const labels = JSDOM.fragment(svg).querySelectorAll(process.argv[2] ?? ".node text");
 console.log(JSON.stringify(Array.from(labels, (label) => label.textContent)));

@@ -11,4 +11,5 @@ macro_rules! pages {
 pages! {
     readme = "README.md",
     guide = "docs/guide.md",
+    diagrams = "docs/diagrams.md",
 }

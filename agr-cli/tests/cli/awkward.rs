@@ -6,7 +6,7 @@ use serde_json::Value;
 use crate::harness::{File, pipe};
 
 /// Each name, and how it is shown if that differs.
-const NAMES: &[(&str, Option<&str>)] = &[
+pub const NAMES: &[(&str, Option<&str>)] = &[
     ("a\"b'c\\", None),
     ("\\N\\G\\n", None),
     ("<b>&amp;</b>]]>", None),
@@ -25,7 +25,7 @@ const NAMES: &[(&str, Option<&str>)] = &[
     ),
 ];
 
-fn shown() -> Vec<&'static str> {
+pub fn shown() -> Vec<&'static str> {
     NAMES
         .iter()
         .map(|(name, shown)| shown.unwrap_or(name))

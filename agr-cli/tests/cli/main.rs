@@ -1,6 +1,7 @@
 //! Runs the real `agr` on recordings of the real kernel.
 
 mod awkward;
+mod diagram;
 mod errors;
 mod harness;
 mod queries;

@@ -4,7 +4,7 @@ use agr_core::MessageId;
 use foldhash::HashSet;
 
 use super::text::{counted, quoted};
-use super::{Sequence, SequenceOptions, Svg, graph};
+use super::{Palette, Sequence, SequenceOptions, Svg, graph};
 use crate::archive::{AgentQuery, Anchor, Archive, Error, Lifeline, Network, Paging, Window};
 use crate::render::phrases::join;
 use crate::render::time;
@@ -34,6 +34,7 @@ enum Content {
     Sequence {
         window: Window,
         earlier: Vec<MessageRow>,
+        palette: Option<Palette>,
         options: SequenceOptions<'static>,
     },
     Graph(Network),
@@ -62,7 +63,7 @@ impl Diagram {
                     .last()
                     .filter(|_| window.after > 0)
                     .map(|it| it.time_ns);
-                let options = SequenceOptions {
+                let mut options = SequenceOptions {
                     by_role,
                     span_ns: Some(
                         filter.since_ns.unwrap_or(0)
@@ -77,13 +78,16 @@ impl Diagram {
                     ..filter.clone()
                 };
                 if timeless.is_empty() && !by_role {
-                    add_silent_agents(archive, &mut window, &options)?;
+                    add_silent_agents(archive, &mut window, &mut options)?;
                 }
                 let earlier = earlier_requests(archive, &window)?;
-                notes = sequence(&window, &earlier, &options).notes().to_vec();
+                notes = Sequence::new(&window, &options).notes().to_vec();
+                // Two contracts in this window may be two of thousands. A filter may show none of the run's busiest groups.
+                let palette = filter.is_empty().then(|| Palette::of_run(archive));
                 Content::Sequence {
                     window,
                     earlier,
+                    palette,
                     options,
                 }
             }
@@ -136,25 +140,19 @@ impl Diagram {
             Content::Sequence {
                 window,
                 earlier,
+                palette,
                 options,
-            } => of_sequence(&sequence(window, earlier, options)),
+            } => of_sequence(&Sequence::new(
+                window,
+                &SequenceOptions {
+                    earlier,
+                    palette: palette.as_ref(),
+                    ..options.clone()
+                },
+            )),
             Content::Graph(network) => of_graph(network, &self.notes),
         }
     }
-}
-
-fn sequence<'a>(
-    window: &'a Window,
-    earlier: &[MessageRow],
-    options: &SequenceOptions<'_>,
-) -> Sequence<'a> {
-    Sequence::new(
-        window,
-        &SequenceOptions {
-            earlier,
-            ..options.clone()
-        },
-    )
 }
 
 /// The messages outside `window` that its replies answer, for [`SequenceOptions::earlier`].
@@ -170,21 +168,25 @@ pub fn earlier_requests(archive: &Archive, window: &Window) -> Result<Vec<Messag
         .collect()
 }
 
-/// An agent to which nobody talks is worth seeing. They are looked for among the first agents of the run.
+/// An agent to which nobody talks is worth seeing. Of a large society they would fill the picture.
 fn add_silent_agents(
     archive: &Archive,
     window: &mut Window,
-    options: &SequenceOptions<'_>,
+    options: &mut SequenceOptions<'_>,
 ) -> Result<(), Error> {
     let query = AgentQuery {
         paging: Paging::first(options.max_lifelines),
         ..AgentQuery::default()
     };
-    let mut agents = archive.agents(&query);
-    // Of a larger society, a few picked by age would mislead.
-    agents
-        .rows
-        .retain(|_| agents.total <= options.max_lifelines as u64);
+    let agents = archive.agents(&query);
+    if agents.total > options.max_lifelines as u64 {
+        let rest = agents.total.saturating_sub(window.agents.len() as u64);
+        options.notes.extend(
+            (rest > 0)
+                .then(|| format!("Left out: {} with no message here.", counted(rest, "agent"))),
+        );
+        return Ok(());
+    }
     for agent in agents.rows {
         if !window.agents.iter().any(|it| it.agent.id == agent.id)
             && let Some(page) = archive.agent(agent.id, None)?

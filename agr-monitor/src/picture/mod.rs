@@ -45,6 +45,8 @@ mod raster;
 mod sequence;
 mod style;
 mod svg;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use chart::{Measure, rate_chart, role_bars, role_pie, role_strip};

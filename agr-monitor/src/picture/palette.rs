@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::legend::Key;
 use super::style::{LINE, SERIES, Tone};
 use super::text::BODY;
-use crate::archive::Tenure;
+use crate::archive::{Archive, GroupQuery, Paging, Tenure};
 use crate::views::group_pattern;
 
 /// So many groups that differ only in a number are a family, even with colours to spare.
@@ -34,6 +34,39 @@ impl Palette {
             }
         }
         Self { tones }
+    }
+
+    /// Colours the busiest groups of a whole run, so that each keeps its colour from one picture to the next.
+    pub fn of_run(archive: &Archive) -> Self {
+        let query = GroupQuery {
+            roll_up: true,
+            paging: Paging::first(SERIES.len()),
+            ..GroupQuery::default()
+        };
+        let mut names = Vec::new();
+        for row in archive.role_statistics(&query).rows {
+            let mut rows = vec![row];
+            if (2..FAMILY_SIZE as u64).contains(&rows[0].groups) {
+                let pattern = Some(rows[0].pattern.to_string());
+                rows = archive
+                    .role_statistics(&GroupQuery {
+                        pattern,
+                        roll_up: false,
+                        ..query.clone()
+                    })
+                    .rows;
+            }
+            names.extend(
+                rows.iter()
+                    .map(|it| format!("{}/{}", it.community, it.name)),
+            );
+        }
+        names.truncate(SERIES.len());
+        // By name, since which is the busiest changes while a run goes on.
+        names.sort_unstable();
+        Self {
+            tones: names.into_iter().zip(SERIES).collect(),
+        }
     }
 
     pub(super) fn tone(&self, group: &Group) -> Tone {

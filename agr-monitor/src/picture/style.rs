@@ -24,13 +24,13 @@ pub(super) const SERIES: [Tone; 7] = [
 macro_rules! stylesheet {
     ($($name:literal $light:literal $dark:literal,)*) => {
         concat!(
-            ".agr-picture{color:#1c2330}\n.agr-halo{stroke:#fff}\n",
+            ".agr-picture{color:#1c2330}\n",
             $(".agr-", $name, "{color:", $light, "}\n",)*
             "@supports (color:light-dark(red,red)){\n",
             $(".agr-", $name, "{color:var(--agr-", $name, ",light-dark(", $light, ",", $dark, "))}\n",)*
             ".agr-picture{color:var(--agr-ink,light-dark(#1c2330,#e4e8ef));",
             "font-family:var(--agr-font,system-ui,sans-serif);direction:ltr}\n",
-            ".agr-halo{stroke:var(--agr-paper,light-dark(#fff,#14181f))}\n",
+            ".agr-edge:is(:hover,:focus-visible,.agr-selected)>.agr-course>*{color:var(--agr-accent,light-dark(#2457c5,#86b0ff));stroke-width:3.5}\n",
             ".agr-file{color-scheme:light dark}\n",
             ".agr-picture g:hover>.agr-hit{fill-opacity:.1}\n",
             ".agr-selected>.agr-hit,.agr-picture g:focus-visible>.agr-hit{fill-opacity:.18;stroke:currentColor}\n",

@@ -85,7 +85,7 @@ pub(super) enum Anchor {
 }
 
 impl Anchor {
-    pub fn attribute(self) -> Option<&'static str> {
+    fn attribute(self) -> Option<&'static str> {
         match self {
             Self::Start => None,
             Self::Middle => Some("middle"),
@@ -105,6 +105,41 @@ pub(super) fn label(
     html! {
         text class=(tone) x=(x) y=(y) text-anchor=[anchor.attribute()] font-size=(font.size)
             font-weight=[font.is_bold.then_some("bold")] fill="currentColor" { (text) }
+    }
+}
+
+/// One line of text in several styles.
+#[derive(Debug, Default)]
+pub(super) struct Phrase(pub Vec<(Font, Tone, String)>);
+
+impl Phrase {
+    const SPACE: i32 = 6;
+
+    pub fn width(&self) -> i32 {
+        let widths = self
+            .0
+            .iter()
+            .map(|(font, _, word)| font.width(word) + Self::SPACE);
+        (widths.sum::<i32>() - Self::SPACE).max(0)
+    }
+
+    pub fn height(&self) -> i32 {
+        self.0
+            .iter()
+            .map(|(font, ..)| font.size + 3)
+            .max()
+            .unwrap_or(0)
+    }
+
+    pub fn draw(&self, [x, y]: [i32; 2], anchor: Anchor) -> Markup {
+        html! {
+            text x=(x) y=(y) text-anchor=[anchor.attribute()] {
+                @for (index, (font, tone, word)) in self.0.iter().enumerate() {
+                    tspan class=(tone) dx=[(index > 0).then_some(Self::SPACE)] font-size=(font.size)
+                        font-weight=[font.is_bold.then_some("bold")] fill="currentColor" { (word) }
+                }
+            }
+        }
     }
 }
 

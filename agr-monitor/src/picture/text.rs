@@ -57,9 +57,10 @@ impl Font {
 
 /// `text` made safe, and of bounded length.
 pub(super) fn quoted(text: &str) -> String {
-    let end = text.floor_char_boundary(QUOTED_BYTES);
-    let ellipsis = if end < text.len() { "…" } else { "" };
-    format!("{}{ellipsis}", safe(&text[..end]))
+    let cut = |text: &str| text.floor_char_boundary(QUOTED_BYTES);
+    let spelt = safe(&text[..cut(text)]);
+    let is_cut = text.len().max(spelt.len()) > QUOTED_BYTES;
+    format!("{}{}", &spelt[..cut(&spelt)], if is_cut { "…" } else { "" })
 }
 
 /// Keeps right-to-left text from trading places with the numbers and words beside it.

@@ -52,7 +52,8 @@ impl Measure {
     }
 }
 
-/// A line for each series of `measure`, `width` pixels wide. The last interval is shaded, since it may not be over.
+/// A line for each series of `measure`, `width` pixels wide. The last interval may not be over,
+/// so its rates are dots on a shaded band.
 pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
     let (width, series, buckets) = (super::usable(width), measure.series(), &rates.buckets);
     let is_rate = measure != Measure::Agents;
@@ -88,20 +89,23 @@ pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
             BOTTOM - TOP,
         ]
     };
+    let open = buckets.last().filter(|_| is_rate && buckets.len() > 1);
+    let closed = &buckets[..buckets.len() - usize::from(open.is_some())];
+    let line_end = closed.last().map_or(axis.left, |it| axis.x(end(it)));
     let line = |count: fn(&Bucket) -> u64| -> String {
         // Through the middle of each interval, and level out to both ends.
-        let middles = buckets
+        let middles = closed
             .iter()
             .map(|it| (axis.x(it.start_ns.midpoint(end(it))), it));
-        let [first, last] = [(axis.left, buckets.first()), (axis.right, buckets.last())]
-            .map(|(x, it)| Some((x, it?)));
+        let [first, last] =
+            [(axis.left, closed.first()), (line_end, closed.last())].map(|(x, it)| Some((x, it?)));
         let points = first.into_iter().chain(middles).chain(last);
         points
             .map(|(x, it)| format!(" {x} {}", y(count(it) as f64 * scale)))
             .collect()
     };
     let content = html! {
-        @if let Some(last) = buckets.last().filter(|_| is_rate) { (block(area(last), 0, PANEL)) }
+        @if let Some(last) = open { (block(area(last), 0, PANEL)) }
         @for value in (0..=steps as u32).map(|it| f64::from(it) * step) {
             (stroke(&format!("M{} {}.5H{}", axis.left, y(value), axis.right), 1.0, None, RULE))
             (label([axis.left - 6, y(value) + 4], Anchor::End, SMALL, MUTED, &short(value)))
@@ -113,6 +117,11 @@ pub fn rate_chart(rates: &Rates, measure: Measure, width: u32) -> Svg {
                 @for ((_, tone, count), dashes) in series.iter().zip(DASHES) {
                     (stroke(&format!("M{}", line(*count)), 1.6, dashes, tone))
                 }
+            }
+        }
+        @if let Some(last) = open {
+            @for (_, tone, count) in series {
+                (block([line_end.midpoint(axis.right) - 2, y(count(last) as f64 * scale) - 2, 4, 4], 2, tone))
             }
         }
         @for bucket in buckets {

@@ -5,9 +5,9 @@ use std::cmp::Reverse;
 use agr_core::Origin;
 use maud::{Markup, html};
 
-use crate::picture::style::{BAD, INK, MUTED, Tone};
-use crate::picture::svg::{Anchor, label};
-use crate::picture::text::{BODY, Font, SMALL, STRONG, number, quoted};
+use crate::picture::style::{BAD, INK, MUTED};
+use crate::picture::svg::{Anchor, Phrase};
+use crate::picture::text::{BODY, SMALL, STRONG, number, quoted};
 use crate::render::duration;
 use crate::render::graph::{has_failures, trouble};
 use crate::render::phrases::{join, list};
@@ -16,7 +16,7 @@ use crate::views::{Edge, Node};
 const ROOM: i32 = 200;
 
 pub struct Caption {
-    lines: Vec<(Font, Tone, String)>,
+    lines: Vec<Phrase>,
     padding: [i32; 2],
     pub title: String,
 }
@@ -39,13 +39,14 @@ impl Caption {
             (!node.groups.is_empty()).then(|| format!("in {}{more}", list(&node.groups))),
         ];
         Self {
-            lines,
+            lines: lines.into_iter().map(|it| Phrase(vec![it])).collect(),
             padding: [14, 10],
             title: join("\n", title.map(|it| it.as_deref().map(quoted))),
         }
     }
 
-    pub fn of_edge(edge: &Edge, names_types: bool) -> Self {
+    /// In a crowded graph it names its ends, which are hard to trace, instead of the types of its messages.
+    pub fn of_edge(edge: &Edge, is_crowded: bool) -> Self {
         let mut types: Vec<_> = edge.labels.iter().collect();
         types.sort_by_key(|(_, count)| Reverse(**count));
         let reply = edge
@@ -55,22 +56,24 @@ impl Caption {
             " · ",
             [Some(format!("{} sent", number(edge.messages.sent))), reply],
         );
-        let mut lines = vec![(BODY, INK, volume)];
-        if names_types && !types.is_empty() {
-            lines.push((
-                SMALL,
-                MUTED,
-                SMALL.fit(&list(types.iter().map(|it| it.0)), ROOM),
-            ));
-        }
         let trouble = trouble(edge);
-        if !trouble.is_empty() {
-            lines.push((
-                SMALL,
-                if has_failures(edge) { BAD } else { MUTED },
-                trouble.clone(),
-            ));
-        }
+        let tone = if has_failures(edge) { BAD } else { MUTED };
+        let mut figures = Phrase(vec![(BODY, INK, volume)]);
+        let failures = (!trouble.is_empty()).then(|| (SMALL, tone, trouble.clone()));
+        let remark = |text: String| Phrase(vec![(SMALL, MUTED, text)]);
+        let lines = if is_crowded {
+            figures.0.extend(failures);
+            let ends = [&edge.sender, &edge.receiver].map(|name| SMALL.fit(name, ROOM / 2));
+            vec![remark(ends.join(" → ")), figures]
+        } else {
+            let names = (!types.is_empty())
+                .then(|| remark(SMALL.fit(&list(types.iter().map(|it| it.0)), ROOM)));
+            [figures]
+                .into_iter()
+                .chain(names)
+                .chain(failures.map(|it| Phrase(vec![it])))
+                .collect()
+        };
         let title = [
             Some(format!("from {}", edge.sender)),
             Some(format!("to {}", edge.receiver)),
@@ -98,16 +101,12 @@ impl Caption {
     }
 
     fn text_height(&self) -> i32 {
-        self.lines.iter().map(|(font, ..)| font.size + 3).sum()
+        self.lines.iter().map(Phrase::height).sum()
     }
 
     /// Its width and height, with the padding.
     pub fn size(&self) -> [i32; 2] {
-        let width = self
-            .lines
-            .iter()
-            .map(|(font, _, text)| font.width(text))
-            .max();
+        let width = self.lines.iter().map(Phrase::width).max();
         [
             width.unwrap_or(0) + 2 * self.padding[0],
             self.text_height() + 2 * self.padding[1],
@@ -119,13 +118,13 @@ impl Caption {
         let baselines = self
             .lines
             .iter()
-            .scan(y - self.text_height() / 2 - 3, |y, (font, ..)| {
-                *y += font.size + 3;
+            .scan(y - self.text_height() / 2 - 3, |y, line| {
+                *y += line.height();
                 Some(*y)
             });
         html! {
-            @for ((font, tone, text), y) in self.lines.iter().zip(baselines) {
-                (label([x, y], Anchor::Middle, *font, tone, text))
+            @for (line, y) in self.lines.iter().zip(baselines) {
+                (line.draw([x, y], Anchor::Middle))
             }
         }
     }

@@ -96,32 +96,53 @@ impl Layout {
             .enumerate()
             .for_each(|(index, it)| members[it.layer].push(index));
 
-        let pull = |spots: &[Spot], index: usize| match index.checked_sub(nodes) {
-            Some(edge) => mean(edges[edge].iter().map(|it| spots[*it].middle[1])),
-            None => {
-                let others = sides[index]
-                    .iter()
-                    .flatten()
-                    .map(|&(edge, end)| edges[edge][1 - end]);
-                mean(others.map(|it| spots[it].middle[1]))
-            }
-        };
-        // The two edges of a pair stay side by side, the outward one first.
-        let pair = |index: usize| match index.checked_sub(nodes).map(|edge| edges[edge]) {
-            Some([from, to]) => (from.min(to), from.max(to), ranks[from], from),
-            None => (index, 0, 0, 0),
-        };
         let layers_in_turn = (0..members.len())
             .step_by(2)
             .cycle()
             .take(SWEEPS * members.len().div_ceil(2));
-        for layer in layers_in_turn.chain((1..members.len()).step_by(2)) {
-            let mut wishes: Vec<_> = members[layer]
-                .iter()
-                .map(|&it| (pull(&spots, it), it))
+        let settle = |spots: &mut [Spot], layer: usize, other: &dyn Fn(usize, usize) -> usize| {
+            let wish = |node: usize| {
+                mean(
+                    sides[node]
+                        .iter()
+                        .flatten()
+                        .map(|&(edge, end)| spots[other(edge, end)].middle[1]),
+                )
+            };
+            let mut wishes: Vec<_> = members[layer].iter().map(|&it| (wish(it), it)).collect();
+            wishes.sort_by(|a, b| a.0.total_cmp(&b.0));
+            spread(spots, &wishes, 28.0);
+        };
+        // Nodes move towards their partners, labels line up between them, and nodes move to their labels.
+        for layer in layers_in_turn {
+            settle(&mut spots, layer, &|edge, end| edges[edge][1 - end]);
+        }
+        for layer in (1..members.len()).step_by(2) {
+            // In the order of the side with more nodes, which then has no crossing. The edges of a pair stay together.
+            let is_far_fuller = members
+                .get(layer + 1)
+                .is_some_and(|far| far.len() > members[layer - 1].len());
+            let key = |label: usize| {
+                let [from, to] = edges[label - nodes];
+                let mut ends = [from, to].map(|it| {
+                    (
+                        (spots[it].layer > layer) != is_far_fuller,
+                        spots[it].middle[1] as i32,
+                    )
+                });
+                ends.sort_unstable();
+                (ends[0].1, ends[1].1, ranks[from], from)
+            };
+            let mut order = members[layer].clone();
+            order.sort_by_key(|it| key(*it));
+            let wishes: Vec<_> = order
+                .into_iter()
+                .map(|it| (key(it).0.midpoint(key(it).1) as f32, it))
                 .collect();
-            wishes.sort_by(|a, b| a.0.total_cmp(&b.0).then(pair(a.1).cmp(&pair(b.1))));
-            spread(&mut spots, &wishes, if layer % 2 == 0 { 44.0 } else { 8.0 });
+            spread(&mut spots, &wishes, 8.0);
+        }
+        for layer in (0..members.len()).step_by(2) {
+            settle(&mut spots, layer, &|edge, _| nodes + edge);
         }
         let edge = |sign: f32| {
             spots
@@ -156,7 +177,7 @@ impl Layout {
                 .iter()
                 .for_each(|it| spots[*it].middle[0] = along + depth / 2.0);
             layers.push([along, along + depth]);
-            along += depth + (32.0 + climb / 3.0).min(170.0).round();
+            along += depth + (32.0 + climb / 2.5).min(340.0).round();
         }
         let size = [layers.last().map_or(0.0, |it| it[1]), before + after];
         Self {

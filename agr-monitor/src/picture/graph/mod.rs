@@ -9,19 +9,21 @@ use maud::{Markup, html};
 use self::caption::Caption;
 use self::layout::{Layout, Spot};
 use super::Svg;
-use super::legend::legend;
+use super::legend::{Key, legend};
 use super::style::{BAD, INK, LINE, PANEL, PAPER, RULE};
 use super::svg::{PAD, card, hit, shape, stroke};
 use super::text::{counted, number};
 use crate::archive::Network;
-use crate::render::graph::{has_failures, is_dashed};
+use crate::render::graph::is_dashed;
 use crate::render::safe;
 use crate::views::NodeKind;
 
 /// A graph wider than this is drawn downwards, if that is narrower.
 const WIDE: f32 = 1400.0;
-/// With more edges than this, only their tooltips name the messages' types.
-const FEW_EDGES: usize = 24;
+/// With more edges than this, a graph is crowded.
+const FEW_EDGES: usize = 20;
+/// An edge is red if one in so many of its messages failed.
+const FAILING: u64 = 5;
 
 /// Who talked to whom, with the volume, reply time and failures on each edge. It reads well up to some 40 edges.
 pub fn conversation_graph(network: &Network) -> Svg {
@@ -61,7 +63,26 @@ pub(super) fn with_notes(network: &Network, notes: &[String]) -> Svg {
     };
     let (kind, label) = ("graph", "Conversation graph");
     let graph = Svg::new(kind, label, [width, height], content);
-    Svg::stack(kind, label, &[legend(notes, &[], width.max(640)), graph])
+    let key = |width, tone, meaning: &str| Key {
+        sample: stroke("M0 0h22", width, None, tone),
+        sample_width: 22,
+        meaning: meaning.into(),
+    };
+    let mut keys = vec![
+        key(2.6, LINE, "thicker: more messages"),
+        key(1.6, BAD, "a fifth or more failed"),
+        Key {
+            sample: html! {},
+            sample_width: 0,
+            meaning: "reply: median time".into(),
+        },
+    ];
+    keys.retain(|_| !network.edges.is_empty());
+    Svg::stack(
+        kind,
+        label,
+        &[legend(notes, &[keys], width.max(640)), graph],
+    )
 }
 
 struct Drawing<'a> {
@@ -78,11 +99,11 @@ impl<'a> Drawing<'a> {
         let Network { nodes, edges, .. } = network;
         let of_edges = edges
             .iter()
-            .map(|it| Caption::of_edge(it, edges.len() <= FEW_EDGES));
+            .map(|it| Caption::of_edge(it, edges.len() > FEW_EDGES));
         let captions: Vec<_> = nodes.iter().map(Caption::of_node).chain(of_edges).collect();
         let ends: Vec<_> = edges.iter().map(|it| [it.from, it.to]).collect();
-        // Requests count twice, so that asking outweighs answering.
-        let mut flows = vec![[0.0; 2]; nodes.len()];
+        // Requests count twice, so that asking outweighs answering. Of those that mostly ask, the busiest lead.
+        let mut flows = vec![[0.0_f32; 2]; nodes.len()];
         for edge in edges {
             let weight = edge.messages.sent as f32 + edge.requests.total as f32;
             flows[edge.from][0] += weight;
@@ -90,7 +111,10 @@ impl<'a> Drawing<'a> {
         }
         let initiative: Vec<_> = flows
             .iter()
-            .map(|[out, back]| (out - back) / (out + back + 1.0))
+            .map(|[out, back]| match (out - back) / (out + back + 1.0) {
+                0.1.. => out - back,
+                balance => balance,
+            })
             .collect();
         let ranks = layout::ranks(&initiative, &ends);
         let sizes = || captions.iter().map(|it| it.size().map(|it| it as f32));
@@ -184,8 +208,9 @@ impl<'a> Drawing<'a> {
         let [first, _] = self.leg(from, out, label, label.middle[1] - turn, 0.0);
         let [second, head] = self.leg(to, back, label, label.middle[1] + turn, 10.0);
         let share = edge.messages.sent as f32 / self.most_sent.max(1) as f32;
-        let width = (10.0 + 22.0 * share.sqrt()).round() / 10.0;
-        let [line, border] = if has_failures(edge) {
+        let width = (10.0 + 16.0 * share).round() / 10.0;
+        let failed = (edge.messages.refused + edge.messages.lost).max(edge.requests.timed_out);
+        let [line, border] = if failed.saturating_mul(FAILING) >= edge.messages.sent.max(1) {
             [BAD, BAD]
         } else {
             [LINE, RULE]

@@ -153,8 +153,8 @@ impl Arrow<'_> {
         join(" ", [label.map(str::to_owned), content.map(str::to_owned)])
     }
 
-    /// Who it went between, where the lifelines do not say.
-    pub fn parties(&self) -> Option<String> {
+    /// Who it went between, where the lifelines do not say or are far apart.
+    pub fn parties(&self, is_far: bool) -> Option<String> {
         let row = self.row;
         match (&row.receiver, &row.receiver_role) {
             _ if self.count > 1 => Some(format!(
@@ -162,9 +162,9 @@ impl Arrow<'_> {
                 row.sender,
                 number(self.count as u64)
             )),
-            (Some(receiver), _) => self
-                .is_shared
-                .then(|| format!("{} → {receiver}", row.sender)),
+            (Some(receiver), _) => {
+                (self.is_shared || is_far).then(|| format!("{} → {receiver}", row.sender))
+            }
             (None, role) => {
                 let sender = self.is_shared.then(|| row.sender.to_string());
                 let to = match role {

@@ -10,17 +10,18 @@ use super::marks::{LOOP, Look, and_bar};
 use super::steps::Step;
 use crate::picture::Svg;
 use crate::picture::palette::group_of;
-use crate::picture::style::{ACCENT, INK, MUTED, Tone};
-use crate::picture::svg::{Anchor, PAD, hit, label};
-use crate::picture::text::{BODY, Font, SMALL, TAG};
+use crate::picture::style::{ACCENT, INK, MUTED, PAPER};
+use crate::picture::svg::{Anchor, PAD, Phrase, block, hit, label};
+use crate::picture::text::{BODY, SMALL, TAG};
 use crate::render::time;
 
-const ROW: i32 = 30;
+const ROW: i32 = 32;
 /// The length of an arrow that has no receiver.
 const STUB: i32 = 56;
 /// From a lifeline to a label.
 const INSET: i32 = 12;
-const SPACE: i32 = 6;
+/// An arrow longer than this names its ends, since both may not be in view.
+const FAR: i32 = 900;
 /// A tall picture with no fixed header repeats the names this often.
 const NAMES_EVERY: i32 = 900;
 
@@ -28,7 +29,7 @@ const NAMES_EVERY: i32 = 900;
 struct Placed {
     from: i32,
     to: i32,
-    words: Vec<(Font, Tone, String)>,
+    words: Phrase,
     anchor: Anchor,
     /// The label's left and right.
     extent: [i32; 2],
@@ -54,13 +55,11 @@ impl Placed {
         );
         words.extend(
             arrow
-                .parties()
+                .parties((from - to).abs() > FAR)
                 .map(|it| (SMALL, MUTED, SMALL.fit(&it, 240))),
         );
-        let width: i32 = words
-            .iter()
-            .map(|(font, _, it)| font.width(it) + SPACE)
-            .sum();
+        let words = Phrase(words);
+        let width = words.width();
         // By its sender, unless it would overshoot the arrow's head on the left.
         let (anchor, left) = match from - to > width + 2 * INSET {
             true => (Anchor::End, from - INSET - width),
@@ -198,15 +197,10 @@ impl Sequence<'_> {
                 data-fate=(row.status.fate) data-ending=[row.status.ending]
                 data-branch=[arrow.branch.map(|it| it.name())] data-count=[(arrow.count > 1).then_some(arrow.count)] {
                 title { (arrow.title()) }
-                (hit([left, y - ROW + 8, right - left, ROW + below]))
+                g opacity=".85" { (block([extent[0] - 2, y - 21, words.width() + 4, 14], 0, PAPER)) }
                 (label([MARGIN - 6, y + 3], Anchor::End, SMALL, MUTED, &time(row.time_ns)))
-                text.agr-halo x=(extent[usize::from(anchor == Anchor::End)]) y=(y - 8) text-anchor=[anchor.attribute()]
-                    stroke-width="5" stroke-linejoin="round" paint-order="stroke" {
-                    @for (index, (font, tone, word)) in words.iter().enumerate() {
-                        tspan class=(tone) dx=[(index > 0).then_some(SPACE)] font-size=(font.size)
-                            font-weight=[font.is_bold.then_some("bold")] fill="currentColor" { (word) }
-                    }
-                }
+                (hit([left, y - ROW + 8, right - left, ROW + below]))
+                (words.draw([extent[usize::from(anchor == Anchor::End)], y - 10], anchor))
                 (Look::of(arrow).draw(from, to, y))
             }
         }

@@ -16,13 +16,15 @@ use crate::views::{AgentRow, MessageRow};
 
 /// Room for the times.
 pub const MARGIN: i32 = 88;
-pub const GAP: i32 = 8;
+const GAP: i32 = 8;
+const SCREEN: i32 = 1050;
+const WIDEST_PITCH: i32 = 240;
 const WIDTHS: RangeInclusive<i32> = 84..=168;
 /// At most so many types get a shared lifeline of their own.
 const CROWDS: usize = 6;
 const MANAGER: &str = "manager";
 
-/// Whom a lifeline stands for, in their order from the left.
+/// Whom a lifeline stands for.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Who {
     Agent(AgentId),
@@ -136,14 +138,20 @@ impl<'a> Lanes<'a> {
             }
         }
         let mut lanes: Vec<_> = lanes.into_values().collect();
+        // Roles stand in the order of their oldest holders, as agents do.
+        lanes.sort_by_cached_key(|lane| match lane.who {
+            Who::Agent(_) | Who::Role(_) => (false, lane.members.iter().min().copied()),
+            Who::Type(_) | Who::Others => (true, None),
+        });
+        // A few lifelines spread out, which lets labels fit between them.
+        let pitch = (SCREEN / lanes.len().max(1) as i32).min(WIDEST_PITCH);
         let mut left = MARGIN;
         for lane in &mut lanes {
             lane.place(left);
-            left += lane.width + GAP;
+            left += (lane.width + GAP).max(pitch);
         }
-        let mut places = whose
-            .iter()
-            .map(|who| lanes.partition_point(|lane| lane.who < *who));
+        let indexes: HashMap<_, _> = lanes.iter().map(|lane| lane.who.clone()).zip(0..).collect();
+        let mut places = whose.iter().map(|who| indexes[who]);
         let ends = rows
             .iter()
             .filter_map(|row| Some((places.next()?, row.receiver_id.and_then(|_| places.next()))));

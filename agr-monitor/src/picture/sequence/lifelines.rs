@@ -60,15 +60,16 @@ fn head(lane: &Lane<'_>) -> Markup {
 
 pub fn lifeline(lane: &Lane<'_>, course: &Course, height: i32) -> Markup {
     let (top, bottom) = (course.entry.unwrap_or(0), course.exit.unwrap_or(height));
-    let left = lane.x - (lane.tones.len() as i32 * STRIPE) / 2;
+    // The first group covers the line, and the others lie to its right.
+    let left = lane.x - STRIPE / 2;
     let slot = |tone| lane.tones.iter().position(|it| *it == tone).unwrap_or(0) as i32;
     let content = html! {
         (hit([lane.x - 8, top, 16, (bottom - top).max(1)]))
         (stroke(&format!("M{}.5 {top}V{bottom}", lane.x), 1.0, Some("2 3"), LINE))
-        g opacity=".6" {
-            @for &(tone, from, to) in &course.stripes {
-                @let (from, to) = (from.max(top), to.min(bottom));
-                @if from < to { (block([left + slot(tone) * STRIPE, from, STRIPE, to - from], 0, tone)) }
+        @for &(tone, from, to) in &course.stripes {
+            @let (from, to) = (from.max(top), to.min(bottom));
+            @if from < to {
+                (block([left + slot(tone) * STRIPE, from, STRIPE, to - from], 0, tone))
             }
         }
         @if let Some(y) = course.entry { (name_tag(lane, y, INK)) }

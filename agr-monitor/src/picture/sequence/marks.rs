@@ -133,7 +133,7 @@ fn hollow(path: &str, tone: Tone) -> Markup {
 }
 
 /// The legend's keys: for the marks that `arrows` use, or for all.
-pub fn keys(arrows: Option<&Vec<&Arrow<'_>>>) -> Vec<Key> {
+pub fn keys(arrows: Option<&[&Arrow<'_>]>) -> Vec<Key> {
     let fated = |fate| Look { fate, ..PLAIN };
     let branched = |branch| Look {
         branch: Some(branch),
@@ -175,7 +175,8 @@ pub fn keys(arrows: Option<&Vec<&Arrow<'_>>>) -> Vec<Key> {
         (branched(Branch::Xor), "XOR: one of a role"),
     ];
     let shows = |look: Look, sample: Look| {
-        (look.is_request || !sample.is_request)
+        (sample != PLAIN || !(look.is_request || look.is_reply))
+            && (look.is_request || !sample.is_request)
             && (look.is_reply || !sample.is_reply)
             && (look.is_timed_out || !sample.is_timed_out)
             && (look.fate == sample.fate || sample.fate == Fate::Received)

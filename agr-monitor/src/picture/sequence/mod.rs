@@ -74,12 +74,7 @@ impl<'a> Sequence<'a> {
         let Lanes { lanes, ends, notes } = Lanes::new(rows, lives, &span, &palette, options);
         let arrows = arrow::arrows(rows, options.earlier, &ends, &lanes);
         let steps = steps::steps(arrows, &lanes, &span);
-        let notes = [
-            options.notes.clone(),
-            extent(window).into_iter().collect(),
-            notes,
-        ]
-        .concat();
+        let notes = [Vec::from_iter(extent(window)), options.notes.clone(), notes].concat();
         Self {
             width: draw::width(&lanes, &steps),
             lanes,
@@ -119,7 +114,7 @@ impl<'a> Sequence<'a> {
     fn key(&self, width: i32, has_every_mark: bool) -> Svg {
         let is_used = |tone| self.lanes.iter().any(|lane| lane.tones.contains(&tone));
         let arrows: Vec<_> = self.steps.iter().filter_map(Step::arrow).collect();
-        let marks = marks::keys((!has_every_mark).then_some(&arrows));
+        let marks = marks::keys((!has_every_mark).then_some(&arrows[..]));
         legend(&self.notes, &[self.palette.keys(is_used), marks], width)
     }
 }

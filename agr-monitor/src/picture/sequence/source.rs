@@ -118,6 +118,6 @@ fn words(arrow: &Arrow<'_>) -> impl Iterator<Item = String> {
     .into_iter()
     .flatten()
     .chain(trouble)
-    .chain(arrow.parties())
+    .chain(arrow.parties(false))
     .filter(|word| !word.is_empty())
 }
