@@ -178,6 +178,13 @@ impl Sequence<'_> {
                 Step::Arrow(_) => {}
             }
         }
+        for course in &mut courses {
+            let (top, bottom) = (course.entry.unwrap_or(0), course.exit.unwrap_or(height));
+            course.stripes.retain_mut(|(_, from, to)| {
+                (*from, *to) = (top.max(*from), bottom.min(*to));
+                from < to
+            });
+        }
         courses
     }
 

@@ -115,7 +115,11 @@ impl<'a> Lanes<'a> {
             let lane = lanes.entry(who.clone());
             let lane =
                 lane.or_insert_with(|| Lane::new(who.clone(), end.name, life, span, palette));
-            lane.admit(end.id, life);
+            if lane.admit(end.id, life) && matches!(who, Who::Type(_) | Who::Others) {
+                for tenure in life.iter().flat_map(|it| &it.roles.rows) {
+                    lane.note(None, Some(palette.tone(&palette::group_of(tenure))));
+                }
+            }
             lane.note(end.role, group_of(row).map(|group| palette.tone(&group)));
         }
         if !options.by_role {
@@ -246,12 +250,13 @@ impl<'a> Lane<'a> {
         lane
     }
 
-    fn admit(&mut self, id: AgentId, life: Option<&Lifeline>) {
-        if self.members.insert(id)
-            && life.is_some_and(|it| it.agent.origin == Some(Origin::Unknown))
-        {
+    /// Whether the agent is new to it.
+    fn admit(&mut self, id: AgentId, life: Option<&Lifeline>) -> bool {
+        let is_new = self.members.insert(id);
+        if is_new && life.is_some_and(|it| it.agent.origin == Some(Origin::Unknown)) {
             self.unknown += 1;
         }
+        is_new
     }
 
     fn note(&mut self, role: Option<&Name>, tone: Option<Tone>) {

@@ -66,9 +66,10 @@ pub fn lifeline(lane: &Lane<'_>, course: &Course, height: i32) -> Markup {
     let content = html! {
         (hit([lane.x - 8, top, 16, (bottom - top).max(1)]))
         (stroke(&format!("M{}.5 {top}V{bottom}", lane.x), 1.0, Some("2 3"), LINE))
-        @for &(tone, from, to) in &course.stripes {
-            @let (from, to) = (from.max(top), to.min(bottom));
-            @if from < to {
+        @for &(_, from, to) in &course.stripes { (block([lane.x, from, 1, to - from], 0, PAPER)) }
+        // Softened, so that the arrows are read first.
+        g fill-opacity=".55" {
+            @for &(tone, from, to) in &course.stripes {
                 (block([left + slot(tone) * STRIPE, from, STRIPE, to - from], 0, tone))
             }
         }
