@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use agr_core::MessageId;
 use agr_monitor::Fate;
+use agr_monitor::render::{parse_end_time, parse_time};
 use agr_monitor::views::{Filter, GraphBy};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
@@ -69,6 +70,16 @@ pub enum Command {
         after_help = "Examples:\n  agr diagram run.agr -o run.svg\n  agr diagram run.agr -o deal.png --conversation 42\n  agr diagram run.agr -o roles.png --kind graph --by role"
     )]
     Diagram(crate::diagram::Options),
+    /// Serve the dashboard of a recording, which may still be growing, until Ctrl-C
+    #[command(
+        after_help = "Examples:\n  agr serve run.agr\n  agr serve run.agr --address 127.0.0.1:8000"
+    )]
+    Serve(crate::web::Serving),
+    /// Write the dashboard's screens as one HTML file
+    #[command(
+        after_help = "Examples:\n  agr report run.agr -o run.html\n  agr report run.agr -o broker.html --agent Broker-1"
+    )]
+    Report(crate::web::Reporting),
     /// Write the state of the whole system as XML: actions by phase, members, role requests
     #[command(
         after_help = "Examples:\n  agr state run.agr > state.xml\n  agr state run.agr --at 1.5s --json"
@@ -77,7 +88,7 @@ pub enum Command {
         #[command(flatten)]
         query: Query,
         /// The state at this time, instead of at the end
-        #[arg(long, value_name = "TIME", value_parser = end_time, help_heading = None)]
+        #[arg(long, value_name = "TIME", value_parser = parse_end_time, help_heading = None)]
         at: Option<u64>,
     },
     /// Check that a recording is whole and unchanged; exit 1 if it is not
@@ -166,10 +177,10 @@ pub struct Filters {
     #[arg(long, value_parser = fates())]
     fate: Option<Fate>,
     /// Only from this time in the run, such as 250ms, 1.5s or 2m
-    #[arg(long, value_name = "TIME", value_parser = time)]
+    #[arg(long, value_name = "TIME", value_parser = parse_time)]
     from: Option<u64>,
     /// Only up to and including this time
-    #[arg(long, value_name = "TIME", value_parser = end_time)]
+    #[arg(long, value_name = "TIME", value_parser = parse_end_time)]
     to: Option<u64>,
 }
 
@@ -193,39 +204,4 @@ impl Filters {
 fn fates() -> impl TypedValueParser<Value = Fate> {
     PossibleValuesParser::new(Fate::ALL.iter().map(|fate| fate.name()))
         .try_map(|name| name.parse::<Fate>())
-}
-
-fn time(text: &str) -> Result<u64, &'static str> {
-    let time = humantime::parse_duration(text)
-        .map_err(|_| "expected a time with its unit, such as 250ms, 1.5s or 2m")?;
-    time.as_nanos()
-        .try_into()
-        .map_err(|_| "the time is too large")
-}
-
-/// Tables cut times to the microsecond, and a time copied from a row must include that row.
-fn end_time(text: &str) -> Result<u64, &'static str> {
-    time(text).map(|ns| {
-        if ns.is_multiple_of(1_000) {
-            ns.saturating_add(999)
-        } else {
-            ns
-        }
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn times_need_a_unit_and_an_end_takes_in_its_microsecond() {
-        assert_eq!(time("1.5s"), Ok(1_500_000_000));
-        assert_eq!(time("2m30s"), Ok(150_000_000_000));
-        assert_eq!(end_time("0.000250s"), Ok(250_999));
-        assert_eq!(end_time("1234ns"), Ok(1_234));
-        for bad in ["", "5", "-1s", "soon", "9999years"] {
-            assert!(time(bad).is_err(), "{bad}");
-        }
-    }
 }

@@ -5,7 +5,9 @@ mod commands;
 mod console;
 mod diagram;
 mod hint;
+mod output;
 mod reading;
+mod web;
 
 use std::io;
 use std::process::ExitCode;
@@ -30,6 +32,8 @@ enum Error {
     Archive(#[from] agr_monitor::archive::Error),
     #[error(transparent)]
     Raster(#[from] agr_monitor::picture::RasterError),
+    #[error(transparent)]
+    Dashboard(#[from] agr_monitor::dashboard::Error),
     #[error("cannot write the output: {0}")]
     Output(#[from] io::Error),
 }
@@ -56,6 +60,8 @@ fn run(command: Command) -> Result<u8> {
             format,
         } => commands::graph(out, &listing, by, format)?,
         Command::Diagram(options) => diagram::run(&options)?,
+        Command::Serve(options) => web::serve(out, &options)?,
+        Command::Report(options) => web::report(&options)?,
         Command::State { query, at } => commands::state(out, &query, at)?,
         Command::Verify(input) => return commands::verify(&input),
         Command::Completions { shell } => commands::completions(out, shell)?,

@@ -2,6 +2,8 @@
 
 pub mod archive;
 mod capture;
+#[cfg(feature = "dashboard")]
+pub mod dashboard;
 mod entry;
 pub mod picture;
 pub mod recording;

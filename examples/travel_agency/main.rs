@@ -10,6 +10,7 @@ mod client;
 mod market;
 mod provider;
 
+use std::io::{self, IsTerminal};
 use std::time::Duration;
 
 use agr_core::prelude::*;
@@ -27,7 +28,7 @@ struct Options {
     /// Seeds every random choice
     #[arg(long, default_value_t = 1)]
     seed: u64,
-    /// How long to trade [default: 5, or 600 with --simulated]
+    /// How long to trade [default: until Ctrl-C; 5 with no terminal; 600 with --simulated]
     #[arg(long)]
     seconds: Option<u32>,
     /// Runs on a paused clock: time passes at once, and one seed always gives the same run
@@ -44,18 +45,20 @@ fn main() -> Result<()> {
 fn monitored(options: &Options) -> Result<()> {
     let runtime = match options.simulated {
         true => tokio::runtime::Builder::new_current_thread()
-            .enable_time()
+            .enable_all()
             .start_paused(true)
             .build()?,
         false => tokio::runtime::Runtime::new()?,
     };
-    let seconds = options
-        .seconds
-        .unwrap_or(if options.simulated { 600 } else { 5 });
+    let seconds = match options.seconds {
+        None if options.simulated => Some(600),
+        None if !io::stdout().is_terminal() => Some(5),
+        seconds => seconds,
+    };
     runtime.block_on(trade(options.seed, seconds))
 }
 
-async fn trade(seed: u64, seconds: u32) -> Result<()> {
+async fn trade(seed: u64, seconds: Option<u32>) -> Result<()> {
     let kernel = Kernel::builder().seed(seed).build();
     let mut random = Rng::with_seed(seed);
 
@@ -72,7 +75,9 @@ async fn trade(seed: u64, seconds: u32) -> Result<()> {
         .launch_many((0..2).map(|_| Client::new(random.fork(), tickets.clone())))
         .await?;
 
-    println!("3 brokers, 7 providers and 2 clients trade for {seconds} s (seed {seed}).");
+    let how_long = seconds.map_or("until Ctrl-C".into(), |seconds| format!("for {seconds} s"));
+    println!("3 brokers, 7 providers and 2 clients trade {how_long} (seed {seed}).");
+    let open_for = seconds.map_or(Duration::MAX, |seconds| Duration::from_secs(seconds.into()));
     let opened = tokio::time::Instant::now();
     let mut count = 0;
     let report = async {
@@ -90,7 +95,9 @@ async fn trade(seed: u64, seconds: u32) -> Result<()> {
     };
     tokio::select! {
         biased;
-        () = tokio::time::sleep(Duration::from_secs(seconds.into())) => {}
+        // Returning from `main` seals the recording; the signal's default action would not.
+        Ok(()) = tokio::signal::ctrl_c() => println!(),
+        () = tokio::time::sleep(open_for) => {}
         ended = kernel.run() => ended?,
         () = report => {}
     }

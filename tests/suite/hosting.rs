@@ -33,6 +33,7 @@ impl Sandbox {
         let mut command = Command::new(env!("CARGO_BIN_EXE_hosts"));
         command.arg(host).current_dir(&self.0);
         command.env_remove("AGR_RECORD").env_remove("RUST_LOG");
+        command.env("AGR_DASHBOARD", "off");
         command.envs(variables.iter().copied());
         command
     }

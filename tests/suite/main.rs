@@ -1,9 +1,9 @@
 //! The one test binary for everything that crosses crates: one module per subject.
-mod hosting;
-mod layers;
-
+mod dashboard;
 mod examples;
+mod hosting;
 mod kernel;
+mod layers;
 mod programs;
 mod random_societies;
 mod replay;

@@ -139,7 +139,7 @@ fn graphviz_draws_the_names() {
 }
 
 #[test]
-#[ignore = "needs node (Debian: nodejs npm), and `npm ci` in tests/mermaid"]
+#[ignore = "needs node (Debian: nodejs npm), and `npm ci`"]
 fn mermaid_draws_the_names() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/mermaid/labels.js");
     let labels = |file: File| -> Vec<String> {

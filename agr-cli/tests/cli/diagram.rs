@@ -179,7 +179,7 @@ fn plantuml_draws_the_names() {
 }
 
 #[test]
-#[ignore = "needs node (Debian: nodejs npm), and `npm ci` in tests/mermaid"]
+#[ignore = "needs node (Debian: nodejs npm), and `npm ci`"]
 fn mermaid_draws_the_names() {
     let script = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/mermaid/labels.js");
     let drawn = |file: &File, words| {

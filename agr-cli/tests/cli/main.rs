@@ -7,3 +7,4 @@ mod harness;
 mod queries;
 mod shop;
 mod verify;
+mod web;

@@ -44,6 +44,6 @@ pub mod __private {
 }
 
 /// Tells the operator, in one write. Unlike `eprintln!`, it does not panic if stderr is closed.
-fn say(news: impl Display) {
+pub(crate) fn say(news: impl Display) {
     let _ = std::io::stderr().write_all(format!("agr: {news}\n").as_bytes());
 }

@@ -11,6 +11,8 @@ use tracing_subscriber::registry::LookupSpan;
 use super::collector::Link;
 use super::hub::{Mute, attach};
 use super::{MonitorBuilder, MonitorError, layer, route, say};
+#[cfg(feature = "dashboard")]
+use crate::dashboard::{self, Dashboard};
 use crate::recording::Recording;
 use crate::views::Summary;
 
@@ -99,6 +101,18 @@ impl Monitor {
         let path = self.path().ok_or(MonitorError::NoRecording)?;
         self.link.flush()?;
         Ok(Recording::open(path)?)
+    }
+
+    /// Serves the dashboard of this run until the result drops. It reads nothing until a browser asks.
+    ///
+    /// `address` is a port, or a loopback address with one; by default, the next free port.
+    ///
+    /// # Errors
+    ///
+    /// If there is no file, or the address is wrong or taken.
+    #[cfg(feature = "dashboard")]
+    pub fn dashboard(&self, address: Option<&str>) -> Result<Dashboard, dashboard::Error> {
+        Dashboard::in_host(self.path().ok_or(dashboard::Error::NoRecording)?, address)
     }
 
     /// Takes in what is still on its way, seals the file and gives the final counts.

@@ -21,7 +21,7 @@ pub struct MainGuard {
     _program: Option<Box<dyn Any + Send>>,
 }
 
-/// Starts the program's monitor as `AGR_RECORD` says. Nothing that goes wrong stops the program.
+/// Starts the program's monitor as `AGR_RECORD` and `AGR_DASHBOARD` say. Nothing that goes wrong stops the program.
 #[inline(always)]
 pub fn start_main(summary: bool) -> MainGuard {
     MainGuard {
@@ -35,6 +35,7 @@ fn start(prints_summary: bool) -> Option<Box<dyn Any + Send>> {
         Some(path) => record_to(Path::new(&path)).or_else(record_by_default),
         None => record_by_default(),
     };
+    let dashboard = start_dashboard(recording.as_ref());
     let monitor = match recording {
         Some(monitor) => monitor,
         None if prints_summary => builder().start().map_err(say).ok()?,
@@ -44,7 +45,36 @@ fn start(prints_summary: bool) -> Option<Box<dyn Any + Send>> {
     Some(Box::new(Program {
         monitor: Some(monitor),
         prints_summary,
+        _dashboard: dashboard,
     }))
+}
+
+fn start_dashboard(monitor: Option<&Monitor>) -> Option<Box<dyn Any + Send>> {
+    let asked = env::var_os("AGR_DASHBOARD").filter(|value| !value.is_empty());
+    let asked = asked.as_ref().map(|value| value.to_string_lossy());
+    match (monitor, asked.as_deref()) {
+        (_, Some(value)) if value.eq_ignore_ascii_case("off") => None,
+        #[cfg(feature = "dashboard")]
+        (Some(monitor), address) => {
+            let mut dashboard = monitor.dashboard(address).map_err(say);
+            if dashboard.is_err() && address.is_some() {
+                dashboard = monitor.dashboard(None).map_err(say);
+            }
+            let dashboard = dashboard.ok()?;
+            say(format_args!("dashboard at {}", dashboard.url()));
+            Some(Box::new(dashboard))
+        }
+        (_, None) => None,
+        (_, Some(_)) => {
+            say(match cfg!(feature = "dashboard") {
+                true => {
+                    "no dashboard: it reads the recording, and this run has none (see AGR_RECORD)"
+                }
+                false => "no dashboard: agr-monitor was built without its `dashboard` feature",
+            });
+            None
+        }
+    }
 }
 
 fn builder() -> MonitorBuilder {
@@ -103,6 +133,7 @@ fn numbered(path: &Path, number: u32) -> PathBuf {
 struct Program {
     monitor: Option<Monitor>,
     prints_summary: bool,
+    _dashboard: Option<Box<dyn Any + Send>>,
 }
 
 impl Drop for Program {

@@ -47,7 +47,7 @@ mod style;
 mod svg;
 #[cfg(test)]
 mod tests;
-mod text;
+pub(crate) mod text;
 
 pub use chart::{Measure, rate_chart, role_bars, role_pie, role_strip};
 pub use diagram::{Diagram, Subject, earlier_requests};

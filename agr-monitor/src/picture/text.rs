@@ -100,7 +100,7 @@ fn advance(c: char) -> i32 {
 }
 
 /// `12,345`.
-pub(super) fn number(value: u64) -> String {
+pub fn number(value: u64) -> String {
     match value {
         0..1000 => value.to_string(),
         _ => format!("{},{:03}", number(value / 1000), value % 1000),
@@ -108,7 +108,7 @@ pub(super) fn number(value: u64) -> String {
 }
 
 /// `1 agent`, `12,345 agents`.
-pub(super) fn counted(value: u64, noun: &str) -> String {
+pub fn counted(value: u64, noun: &str) -> String {
     let plural = if value == 1 { "" } else { "s" };
     format!("{} {noun}{plural}", number(value))
 }

@@ -32,7 +32,7 @@ impl<'a> RowWriter<'a, AgentRow> {
     }
 }
 
-fn cells(row: &AgentRow, _: Screen) -> Vec<Cell> {
+pub(super) fn exit(row: &AgentRow) -> Cell {
     use agr_core::Outcome::{Killed, Ok};
     let exit = row.exit.map(|exit| {
         let text = match (exit, &row.killed_by) {
@@ -42,6 +42,10 @@ fn cells(row: &AgentRow, _: Screen) -> Vec<Cell> {
         };
         Cell::new(text).styled(outcome_style(exit))
     });
+    exit.unwrap_or_default()
+}
+
+fn cells(row: &AgentRow, _: Screen) -> Vec<Cell> {
     vec![
         Cell::new(&row.name),
         Cell::maybe(row.origin),
@@ -50,7 +54,7 @@ fn cells(row: &AgentRow, _: Screen) -> Vec<Cell> {
         Cell::new(row.received),
         Cell::trouble(row.lost),
         Cell::new(row.actions),
-        exit.unwrap_or_default(),
+        exit(row),
         Cell::maybe(row.launched_by.as_ref()),
         Cell::maybe(row.entered_ns.map(time)),
         Cell::maybe(row.left_ns.map(time)),

@@ -88,7 +88,7 @@ fn cells(line: &LogLine, screen: Screen) -> Vec<Cell> {
     ]
 }
 
-fn what(line: &LogLine) -> String {
+pub(crate) fn what(line: &LogLine) -> String {
     let word = |name: &Option<Name>| name.as_ref().map(Name::to_string);
     let (label, text, peer) = (word(&line.label), line.text.clone(), word(&line.peer));
     let with_peer = |word| {
@@ -138,7 +138,7 @@ fn what(line: &LogLine) -> String {
     join(" ", parts)
 }
 
-fn outcome(line: &LogLine) -> Cell {
+pub(super) fn outcome(line: &LogLine) -> Cell {
     // On a paused clock most things take no time, which is not worth saying.
     let took = |word| {
         line.duration_ns

@@ -52,7 +52,7 @@ fn cells(row: &MessageRow, screen: Screen) -> Vec<Cell> {
 }
 
 /// The fate, and what a request's ending adds to it.
-fn fate(status: &MessageStatus) -> Cell {
+pub(super) fn fate(status: &MessageStatus) -> Cell {
     let fate = join(
         " ",
         [

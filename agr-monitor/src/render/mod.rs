@@ -14,6 +14,8 @@ mod safe;
 mod summary;
 mod table;
 mod units;
+#[cfg(feature = "dashboard")]
+pub(crate) mod wording;
 mod xml;
 
 pub use graph::{dot, mermaid};
@@ -24,5 +26,5 @@ pub use rows::{Layout, RowWriter, Written};
 pub use safe::safe;
 pub use summary::summary;
 pub use table::Screen;
-pub use units::{duration, time};
+pub use units::{duration, parse_end_time, parse_time, time};
 pub use xml::xml;

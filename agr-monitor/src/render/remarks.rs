@@ -62,13 +62,20 @@ pub fn warnings(report: &Integrity, notices: &Notices, families: &[Family]) -> V
             count(more as u64, "more finding")
         ));
     }
+    warnings.extend(not_woven(notices, families));
+    warnings
+}
+
+/// A sentence for each of these `families` that the program was built without.
+pub(crate) fn not_woven(notices: &Notices, families: &[Family]) -> Vec<String> {
     let absent = families
         .iter()
         .filter(|family| notices.not_woven.contains(family));
-    warnings.extend(absent.map(|family| {
-        format!("the program was built without {family} monitoring, so it has no such records")
-    }));
-    warnings
+    absent
+        .map(|family| {
+            format!("the program was built without {family} monitoring, so it has no such records")
+        })
+        .collect()
 }
 
 /// Why there are no `things` to show, if they come from records of these `families`, the first above all.

@@ -72,8 +72,8 @@ impl Column {
 /// Text that has been made safe, with its style.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
-    text: String,
-    style: Style,
+    pub text: String,
+    pub style: Style,
 }
 
 impl Cell {

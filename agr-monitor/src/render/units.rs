@@ -22,9 +22,49 @@ pub fn duration(ns: u64) -> String {
     format!("{value:.decimals$}{name}")
 }
 
+/// Reads a moment of the run, such as `250ms` or `1.5s`, as nanoseconds.
+///
+/// # Errors
+///
+/// If it has no unit, or is too large.
+pub fn parse_time(text: &str) -> Result<u64, &'static str> {
+    let time = humantime::parse_duration(text)
+        .map_err(|_| "expected a time with its unit, such as 250ms, 1.5s or 2m")?;
+    time.as_nanos()
+        .try_into()
+        .map_err(|_| "the time is too large")
+}
+
+/// Reads the end of a range, which takes in its whole microsecond: tables cut times to that, and a
+/// time copied from a row must include the row.
+///
+/// # Errors
+///
+/// As [`parse_time`].
+pub fn parse_end_time(text: &str) -> Result<u64, &'static str> {
+    parse_time(text).map(|ns| {
+        if ns.is_multiple_of(1_000) {
+            ns.saturating_add(999)
+        } else {
+            ns
+        }
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn times_need_a_unit_and_an_end_takes_in_its_microsecond() {
+        assert_eq!(parse_time("1.5s"), Ok(1_500_000_000));
+        assert_eq!(parse_time("2m30s"), Ok(150_000_000_000));
+        assert_eq!(parse_end_time("0.000250s"), Ok(250_999));
+        assert_eq!(parse_end_time("1234ns"), Ok(1_234));
+        for bad in ["", "5", "-1s", "soon", "9999years"] {
+            assert!(parse_time(bad).is_err(), "{bad}");
+        }
+    }
 
     #[test]
     fn times_keep_microseconds() {
