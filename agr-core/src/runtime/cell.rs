@@ -10,6 +10,7 @@ use parking_lot::Mutex;
 use tokio::sync::Notify;
 
 use super::Death;
+use super::handoff::{self, Body};
 use super::kernel::Shared;
 use super::mail::Mailbox;
 use crate::weave::Observer;
@@ -39,6 +40,7 @@ pub(super) struct Cell {
     pub kernel: Arc<Shared>,
     pub origin: Origin,
     pub mailbox: Mailbox,
+    pub body: Body,
     /// Notified when the agent has activated, and when it has exited.
     pub changed: Notify,
     pub activated: AtomicBool,
@@ -72,6 +74,7 @@ impl Cell {
             kernel,
             origin,
             mailbox,
+            body: Body::default(),
             changed: Notify::new(),
             activated: AtomicBool::new(false),
             doomed: AtomicBool::new(false),
@@ -125,9 +128,17 @@ impl Cell {
     }
 
     /// Notes the waker of the agent's task, at its first poll.
+    #[inline]
     pub fn bind(&self, task: &Waker) {
-        let _ordered = self.elder.lock();
-        self.task.get_or_init(|| task.clone());
+        if self.task.get().is_none() {
+            let _ordered = self.elder.lock();
+            self.task.get_or_init(|| task.clone());
+        }
+    }
+
+    #[inline]
+    pub fn task_waker(&self) -> Option<&Waker> {
+        self.task.get()
     }
 
     #[inline]
@@ -150,6 +161,15 @@ impl Cell {
             (Sleeper::Task, Some(task)) => task.wake_by_ref(),
             (Sleeper::Task, None) => {}
             (Sleeper::Other(waker), _) => waker.wake(),
+        }
+    }
+
+    /// Wakes a reader, on the sender's thread if that is free.
+    #[inline]
+    pub fn wake_for_mail(self: &Arc<Self>, sleeper: Sleeper) {
+        match sleeper {
+            Sleeper::Task => handoff::wake(self),
+            other => self.wake(other),
         }
     }
 
@@ -178,6 +198,14 @@ impl Cell {
 
     /// Skips dead ancestors, so that an endless line of agents that launch their heirs stays short.
     pub fn forget_dead_elders(&self) {
+        if self
+            .elder
+            .lock()
+            .as_ref()
+            .is_none_or(|elder| !elder.is_gone())
+        {
+            return;
+        }
         let mut line = std::iter::successors(self.elder(), |cell| cell.elder());
         let living = line.find(|cell| !cell.is_gone());
         let _dropped_unlocked = std::mem::replace(&mut *self.elder.lock(), living);

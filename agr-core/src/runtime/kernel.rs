@@ -9,6 +9,7 @@ use tokio::runtime::Handle;
 use tokio::sync::Notify;
 
 use super::cell::Cell;
+use super::handoff::Mode;
 use super::life::Roster;
 use super::mail::Mailbox;
 use super::org::Registry;
@@ -20,6 +21,7 @@ pub(super) struct Shared {
     pub observer: Observer,
     pub runtime: Handle,
     pub settings: KernelBuilder,
+    pub hand_off: Mode,
     pub registry: Registry,
     pub roster: Mutex<Roster>,
     /// Notified when the last agent exits.
@@ -47,6 +49,7 @@ impl Kernel {
     pub fn builder() -> KernelBuilder {
         KernelBuilder {
             seed: 0,
+
             mailbox_capacity: 1 << 20,
             grace: Duration::from_secs(10),
         }
@@ -66,6 +69,7 @@ impl Deref for Kernel {
 #[must_use]
 pub struct KernelBuilder {
     seed: u64,
+
     pub(super) mailbox_capacity: u32,
     pub(super) grace: Duration,
 }
@@ -103,6 +107,7 @@ impl KernelBuilder {
         let shared = Shared {
             observer,
             runtime: Handle::current(),
+            hand_off: Mode::new(&Handle::current()),
             settings: self,
             registry: Registry::new(self.seed),
             roster: Mutex::default(),

@@ -4,6 +4,7 @@
 
 mod cell;
 mod context;
+mod handoff;
 mod kernel;
 mod life;
 mod mail;

@@ -57,9 +57,14 @@ impl JoinPoint {
     #[doc(hidden)]
     #[inline(always)]
     pub fn draft(self, observer: Option<&Observer>, fill: impl FnOnce(Record<'_>, &Observer)) {
-        let mut scope = Scope::current();
-        scope.observer = *observer.unwrap_or(&scope.observer);
-        self.draft_in(scope, fill);
+        let scope = Scope::current();
+        self.draft_in(
+            Scope {
+                observer: observer.copied().unwrap_or(scope.observer),
+                ..scope
+            },
+            fill,
+        );
     }
 
     #[inline(always)]

@@ -36,26 +36,26 @@ impl Observer {
     }
 
     /// The kernel's sink, else the thread's, else the process's.
-    #[inline]
+    #[inline(always)]
     pub(super) fn sink(&self) -> Option<&'static dyn Sink> {
         self.sink
-            .or_else(|| CURRENT.get().observer.sink)
+            .or_else(|| CURRENT.with(|current| current.sink.get()))
             .or_else(sink::process_sink)
     }
 
     /// Settles on the sink that it would use here and now.
-    #[inline]
+    #[inline(always)]
     pub(super) fn keep_sink(&mut self) {
         self.sink = self.sink();
     }
 
     /// The sink that it has settled on.
-    #[inline]
+    #[inline(always)]
     pub(super) fn kept_sink(&self) -> Option<&'static dyn Sink> {
         self.sink
     }
 
-    #[inline]
+    #[inline(always)]
     fn simulated_ns(&self) -> Option<u64> {
         #[cfg(feature = "runtime")]
         let now = || tokio::time::Instant::now().into_std();
@@ -77,34 +77,74 @@ pub struct Scope {
     pub observer: Observer,
 }
 
+/// A [`Scope`] field by field: copying it whole, just after a write to one field, stalls the processor.
+struct Current {
+    agent: Cell<AgentId>,
+    cause: Cell<MessageId>,
+    sink: Cell<Option<&'static dyn Sink>>,
+    kernel: Cell<KernelId>,
+    simulated_since: Cell<Option<Instant>>,
+}
+
 thread_local! {
-    static CURRENT: Cell<Scope> = const {
-        Cell::new(Scope {
-            agent: AgentId::HOST,
-            cause: MessageId::NONE,
-            observer: Observer { sink: None, kernel: KernelId(0), simulated_since: None },
-        })
+    static CURRENT: Current = const {
+        Current {
+            agent: Cell::new(AgentId::HOST),
+            cause: Cell::new(MessageId::NONE),
+            sink: Cell::new(None),
+            kernel: Cell::new(KernelId(0)),
+            simulated_since: Cell::new(None),
+        }
     };
+}
+
+impl Current {
+    #[inline(always)]
+    fn get(&self) -> Scope {
+        Scope {
+            agent: self.agent.get(),
+            cause: self.cause.get(),
+            observer: Observer {
+                sink: self.sink.get(),
+                kernel: self.kernel.get(),
+                simulated_since: self.simulated_since.get(),
+            },
+        }
+    }
+
+    #[inline(always)]
+    fn set(&self, scope: Scope) {
+        self.agent.set(scope.agent);
+        self.cause.set(scope.cause);
+        self.sink.set(scope.observer.sink);
+        self.kernel.set(scope.observer.kernel);
+        self.simulated_since.set(scope.observer.simulated_since);
+    }
 }
 
 impl Scope {
     /// This thread's scope: the host's, outside any agent.
-    #[inline]
+    #[inline(always)]
     pub fn current() -> Self {
         if WOVEN {
-            CURRENT.get()
+            CURRENT.with(Current::get)
         } else {
             Self::default()
         }
     }
 
     /// Makes this the thread's scope until the guard drops.
-    #[inline]
+    #[inline(always)]
     pub fn enter(self) -> ScopeGuard {
         let outer = WOVEN.then(|| {
             let mut scope = self;
-            scope.observer.sink = scope.observer.sink.or(CURRENT.get().observer.sink);
-            CURRENT.replace(scope)
+            scope.observer.sink = scope
+                .observer
+                .sink
+                .or(CURRENT.with(|current| current.sink.get()));
+            let outer = Self::current();
+            CURRENT.with(|current| current.set(scope));
+            outer
         });
         ScopeGuard {
             outer,
@@ -125,15 +165,11 @@ impl Scope {
     }
 
     /// Makes `message` the cause of what `agent` does next, if that is who is running.
-    #[inline]
+    #[inline(always)]
     pub(super) fn set_cause(agent: AgentId, message: MessageId) {
-        let scope = CURRENT.get();
         // The host's tasks share threads, so one's receipt says nothing of what the next does.
-        if scope.agent == agent && agent != AgentId::HOST {
-            CURRENT.set(Self {
-                cause: message,
-                ..scope
-            });
+        if Self::current().agent == agent && agent != AgentId::HOST {
+            CURRENT.with(|current| current.cause.set(message));
         }
     }
 }
@@ -146,10 +182,10 @@ pub struct ScopeGuard {
 }
 
 impl Drop for ScopeGuard {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if let Some(outer) = self.outer {
-            CURRENT.set(outer);
+            CURRENT.with(|current| current.set(outer));
         }
     }
 }

@@ -5,6 +5,7 @@ pub mod support;
 
 mod backpressure;
 mod groups;
+mod hand_off;
 mod launching;
 mod limits;
 mod organization_model;

@@ -1,6 +1,5 @@
 //! An agent's task: its three phases, then the accounting for all that it leaves behind.
 
-use std::future::poll_fn;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::pin::Pin;
 use std::sync::Arc;
@@ -11,6 +10,7 @@ use pin_project_lite::pin_project;
 
 use super::{Agent, Death, Result};
 use crate::runtime::cell::{Cell, Stage, Stop};
+use crate::runtime::handoff;
 use crate::weave::{Scope, ScopeGuard};
 use crate::{Context, Kind, MessageId, Outcome, commit, pointcut};
 
@@ -102,17 +102,12 @@ pub(super) fn spawn<A: Agent>(agent: A, enrolled: Enrolled, predecessor: Option<
         cause: MessageId::NONE,
     };
     let mut whole = Life { agent, enrolled };
-    cell.kernel.runtime.spawn(async move {
+    let future = Box::pin(async move {
         // Borrowing all of it keeps it whole, and stored once, in the task.
         let life = &mut whole;
         if let Some(predecessor) = predecessor {
             let _ = Box::pin(predecessor.exited()).await;
         }
-        poll_fn(|cx| {
-            pulse.cell.bind(cx.waker());
-            Poll::Ready(())
-        })
-        .await;
 
         let activated = pulse
             .phase(Stop::Kill, async {
@@ -145,8 +140,10 @@ pub(super) fn spawn<A: Agent>(agent: A, enrolled: Enrolled, predecessor: Option<
         life.enrolled.note(ended);
         pulse.cell.reach(Stage::Gone);
         let _entered = pulse.enter();
-        drop(whole);
+        // The task that polls this may be another agent's, which a panic here must spare.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(whole)));
     });
+    handoff::spawn(cell, future);
 }
 
 /// What each poll of an agent needs.
@@ -204,21 +201,22 @@ impl<F: Future<Output = Result<()>>> Future for Phase<'_, F> {
             };
             match polled {
                 Poll::Ready(result) => {
-                    Poll::Ready(result.map_err(|error| Death::Failed(error.into())))
+                    Poll::Ready(result.map_err(|error| Box::new(Death::Failed(error.into()))))
                 }
-                Poll::Pending if cell.must(*this.until) => Poll::Ready(Err(Death::Killed)),
+                Poll::Pending if cell.must(*this.until) => {
+                    Poll::Ready(Err(Box::new(Death::Killed)))
+                }
                 Poll::Pending => Poll::Pending,
             }
         }));
         this.pulse.cause = Scope::current().cause;
-        let result = task::ready!(polled.unwrap_or(Poll::Ready(Err(Death::Panicked))));
+        let result = match polled {
+            Ok(Poll::Pending) => return Poll::Pending,
+            Ok(Poll::Ready(result)) => result,
+            Err(_) => Err(Box::new(Death::Panicked)),
+        };
         // Destructors of a stopped phase are the agent's code too.
         let dropped = catch_unwind(AssertUnwindSafe(|| this.future.set(None)));
-        Poll::Ready(
-            dropped
-                .map_err(|_| Death::Panicked)
-                .and(result)
-                .map_err(Box::new),
-        )
+        Poll::Ready(dropped.map_err(|_| Box::new(Death::Panicked)).and(result))
     }
 }

@@ -17,11 +17,14 @@ pub(in crate::runtime) fn deadline_after(timeout: Option<Duration>) -> Option<In
 
 /// Most waits end early, so the timer is left running and moved only when it goes off too soon.
 #[derive(Default)]
-pub(in crate::runtime) struct Alarm(Option<Timer>);
+pub(in crate::runtime) struct Alarm(Option<Pin<Box<Timer>>>);
 
-struct Timer {
-    sleep: Pin<Box<Sleep>>,
-    wakes_task: bool,
+pin_project_lite::pin_project! {
+    struct Timer {
+        #[pin]
+        sleep: Sleep,
+        wakes_task: bool,
+    }
 }
 
 impl Alarm {
@@ -30,32 +33,39 @@ impl Alarm {
         self.0.is_some()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn poll(
         &mut self,
-        deadline: Option<Instant>,
+        deadline: &Option<Instant>,
         owner: &Cell,
         cx: &mut Context<'_>,
     ) -> Poll<()> {
-        let Some(deadline) = deadline else {
+        let Some(deadline) = *deadline else {
             return Poll::Pending;
         };
         let is_task = owner.is_task(cx.waker());
         match &self.0 {
-            Some(Timer {
-                sleep,
-                wakes_task: true,
-            }) if is_task && sleep.deadline() <= deadline && !sleep.is_elapsed() => Poll::Pending,
+            Some(timer)
+                if is_task
+                    && timer.wakes_task
+                    && timer.sleep.deadline() <= deadline
+                    && !timer.sleep.is_elapsed() =>
+            {
+                Poll::Pending
+            }
             _ => self.arm(deadline, is_task, cx),
         }
     }
 
     fn arm(&mut self, deadline: Instant, is_task: bool, cx: &mut Context<'_>) -> Poll<()> {
-        let timer = self.0.get_or_insert_with(|| Timer {
-            sleep: Box::pin(sleep_until(deadline)),
-            wakes_task: false,
-        });
-        timer.wakes_task = is_task;
+        let new = || {
+            Box::pin(Timer {
+                sleep: sleep_until(deadline),
+                wakes_task: false,
+            })
+        };
+        let mut timer = self.0.get_or_insert_with(new).as_mut().project();
+        *timer.wakes_task = is_task;
         if timer.sleep.deadline() > deadline {
             timer.sleep.as_mut().reset(deadline);
         }

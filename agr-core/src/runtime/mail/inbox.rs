@@ -43,7 +43,7 @@ impl Inbox {
     }
 
     /// The oldest message.
-    #[inline]
+    #[inline(always)]
     pub(super) fn next(&mut self, cell: &Cell, waker: Option<&Waker>) -> Option<Mail> {
         if self.mail.is_empty() && !self.refill(cell, waker) {
             return None;
@@ -88,12 +88,12 @@ impl Inbox {
     }
 
     /// Gives a message to the agent, on record.
-    #[inline]
+    #[inline(always)]
     pub(super) fn hand_over(&mut self, point: JoinPoint, cell: &Cell, mail: Mail) -> Mail {
         if let Some(debt) = Debt::for_request(&mail) {
             self.debts.add(debt);
         }
-        if !mail.was_received {
+        if !mail.envelope().was_received {
             record_receipt(point, cell, &mail, MessageId::NONE);
         }
         mail
@@ -101,15 +101,22 @@ impl Inbox {
 }
 
 /// `request` is the one that this receipt ends, if any.
-#[inline]
+#[inline(always)]
 pub(super) fn record_receipt(point: JoinPoint, cell: &Cell, mail: &Mail, request: MessageId) {
+    if point.also(Kind::Receive).is_heard() {
+        commit_receipt(&point, cell, mail, request);
+    }
+}
+
+#[inline(never)]
+fn commit_receipt(point: &JoinPoint, cell: &Cell, mail: &Mail, request: MessageId) {
     commit!(
-        point => cell.observer(),
+        point.also(Kind::Receive) => cell.observer(),
         agent = cell.id,
-        message = mail.id,
+        message = mail.envelope().id,
         answers = request,
-        label = &Name::new(mail.label),
-        role = mail.stamp.receiver_role.as_ref(),
+        label = &Name::new(mail.envelope().label),
+        role = mail.stamp().receiver_role.as_ref(),
     );
 }
 
@@ -118,13 +125,13 @@ pub(super) fn record_giving_up(point: JoinPoint, cell: &Cell, request: MessageId
 }
 
 pub(super) fn record_loss(point: JoinPoint, cell: &Cell, mail: &Mail, why: Outcome) {
-    if !mail.was_received {
+    if !mail.envelope().was_received {
         commit!(
             point => cell.observer(),
             agent = cell.id,
-            message = mail.id,
-            label = &Name::new(mail.label),
-            role = mail.stamp.receiver_role.as_ref(),
+            message = mail.envelope().id,
+            label = &Name::new(mail.envelope().label),
+            role = mail.stamp().receiver_role.as_ref(),
             outcome = why,
         );
     }

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::mem;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::{Acquire, Release};
 use std::task::Waker;
 
 use parking_lot::Mutex;
@@ -11,7 +13,7 @@ use tokio::sync::futures::OwnedNotified;
 
 use super::Mail;
 use super::alarm::Alarm;
-use super::waits::{Debt, Wait, Waits};
+use super::waits::{Debt, Debts, Wait, Waits};
 use crate::runtime::cell::{Cell, Sleeper};
 use crate::{MessageId, Refusal};
 
@@ -20,6 +22,7 @@ const KEPT_CAPACITY: usize = 8192;
 
 pub(in crate::runtime) struct Mailbox {
     queue: Mutex<Queue>,
+    endings: AtomicU32,
 }
 
 #[derive(Default)]
@@ -80,6 +83,7 @@ fn call_next(line: Option<Arc<Notify>>) {
 impl Mailbox {
     pub fn new(capacity: u32) -> Self {
         Self {
+            endings: AtomicU32::new(0),
             queue: Mutex::new(Queue {
                 capacity: capacity.max(1),
                 ..Queue::default()
@@ -90,6 +94,7 @@ impl Mailbox {
     /// The host reads no mail; it only waits for replies.
     pub fn for_host() -> Self {
         Self {
+            endings: AtomicU32::new(0),
             queue: Mutex::new(Queue {
                 closed: true,
                 ..Queue::default()
@@ -118,10 +123,15 @@ impl Mailbox {
 impl Cell {
     /// Hands the mail to the request that it answers, or else queues it.
     #[inline]
-    pub(super) fn deliver(&self, mail: Mail, reserved: bool) -> Result<(), (Refusal, Mail)> {
+    pub(super) fn deliver(
+        self: &Arc<Self>,
+        mail: Mail,
+        reserved: bool,
+    ) -> Result<(), (Refusal, Mail)> {
         let mut queue = self.mailbox.queue.lock();
         queue.reserved -= u32::from(reserved);
-        let sleeper = if let Some(wait @ Wait::Open(_)) = queue.wait(mail.answers) {
+        let sleeper = if let Some(wait @ Wait::Open(_)) = queue.wait(mail.envelope().answers) {
+            self.count_ending();
             wait.end(Wait::Answered(mail))
         } else if queue.closed {
             return Err((
@@ -142,7 +152,7 @@ impl Cell {
         drop(queue);
         call_next(line);
         if let Some(sleeper) = sleeper {
-            self.wake(sleeper);
+            self.wake_for_mail(sleeper);
         }
         Ok(())
     }
@@ -217,21 +227,49 @@ impl Cell {
 
 /// Waiting for replies.
 impl Cell {
-    /// Makes a place for the reply to `request`, before it is sent.
-    #[inline]
-    pub(super) fn open_wait(&self, request: MessageId, alarm: Option<&mut Alarm>) -> Vec<Debt> {
+    /// Makes a place for the reply to `request`, before it is sent, to wake the agent's task.
+    /// Gives the count of [endings](Self::endings) so far, and lends the timer if it is wanted.
+    #[inline(always)]
+    pub(super) fn open_wait(
+        &self,
+        request: MessageId,
+        wants_alarm: bool,
+        debts: &mut Debts,
+    ) -> (u32, Alarm) {
         let mut queue = self.mailbox.queue.lock();
+        let endings = self.endings();
         let waits = queue.waits.get_or_insert_default();
         waits.open(request);
-        if let Some(alarm) = alarm {
-            mem::swap(alarm, &mut waits.alarm);
+        let alarm = if wants_alarm {
+            mem::take(&mut waits.alarm)
+        } else {
+            Alarm::default()
+        };
+        if !waits.new_debts.is_empty() {
+            let new_debts = mem::take(&mut waits.new_debts);
+            drop(queue);
+            new_debts.into_iter().for_each(|debt| debts.add(debt));
         }
-        mem::take(&mut waits.new_debts)
+        (endings, alarm)
+    }
+
+    /// Counts the waits that others have ended. While it stands, a waiter need not take the lock.
+    #[inline]
+    pub(super) fn endings(&self) -> u32 {
+        self.mailbox.endings.load(Acquire)
+    }
+
+    /// Only under the queue's lock.
+    #[inline]
+    fn count_ending(&self) {
+        self.mailbox
+            .endings
+            .store(self.endings().wrapping_add(1), Release);
     }
 
     /// Takes the wait out if it has ended. Otherwise leaves `waker` to be woken when it does or,
     /// with no waker, takes it out all the same.
-    #[inline]
+    #[inline(always)]
     pub(super) fn close_wait(
         &self,
         request: MessageId,
@@ -251,14 +289,16 @@ impl Cell {
             mem::swap(alarm, &mut waits.alarm);
         }
         let wait = waits.remove(request)?;
-        if let (Wait::Answered(reply), false) = (&wait, closed) {
-            waits.new_debts.extend(Debt::for_request(reply));
+        if let (Wait::Answered(reply), false) = (&wait, closed)
+            && let Some(debt) = Debt::for_request(reply)
+        {
+            waits.new_debts.push(debt);
         }
         Some(wait)
     }
 
     /// Queues a reply that a cancelled wait had got, even past the mailbox's bound.
-    pub(super) fn put_back(&self, reply: Mail) -> Result<(), Mail> {
+    pub(super) fn put_back(self: &Arc<Self>, reply: Mail) -> Result<(), Mail> {
         self.mailbox.queue.lock().reserved += 1;
         self.deliver(reply, true).map_err(|(_, reply)| reply)
     }
@@ -268,12 +308,10 @@ impl Cell {
     }
 
     pub(super) fn break_wait(&self, request: MessageId) {
-        let sleeper = self
-            .mailbox
-            .queue
-            .lock()
-            .wait(request)
-            .and_then(|wait| wait.end(Wait::Broken));
+        let mut queue = self.mailbox.queue.lock();
+        self.count_ending();
+        let sleeper = queue.wait(request).and_then(|wait| wait.end(Wait::Broken));
+        drop(queue);
         if let Some(sleeper) = sleeper {
             self.wake(sleeper);
         }

@@ -25,38 +25,41 @@ impl<T> Shareable<T> {
     }
 }
 
-/// Up to three words, aligned as a word at most, are stored in place.
-pub(super) struct Payload(Shareable<SmallBox<dyn Any + Send, [usize; 3]>>);
+/// An `Option` of the message, so that it can be taken in place. Up to three words need no allocation.
+pub(super) struct Payload(Shareable<SmallBox<dyn Any + Send, [usize; 4]>>);
+
+impl Default for Payload {
+    #[inline(always)]
+    fn default() -> Self {
+        Self(Shareable(smallbox!(())))
+    }
+}
 
 impl Payload {
-    #[inline]
+    #[inline(always)]
     pub fn new<M: Send + 'static>(message: M) -> Self {
-        Self(Shareable(smallbox!(message)))
+        Self(Shareable(smallbox!(Some(message))))
     }
 
+    /// Whether it was made of an `M`.
     #[inline]
     pub fn is<M: 'static>(&self) -> bool {
-        self.0.0.is::<M>()
+        self.0.0.is::<Option<M>>()
     }
 
     #[inline]
     pub fn get<M: Sync + 'static>(&self) -> Option<&M> {
-        self.0.0.downcast_ref()
+        self.0.0.downcast_ref::<Option<M>>()?.as_ref()
     }
 
     #[inline]
     pub fn get_mut<M: 'static>(&mut self) -> Option<&mut M> {
-        self.0.0.downcast_mut()
+        self.0.0.downcast_mut::<Option<M>>()?.as_mut()
     }
 
-    /// Leaves a value of a private type behind.
-    #[inline]
+    #[inline(always)]
     pub fn take<M: 'static>(&mut self) -> Option<M> {
-        struct Taken;
-        let taken = self
-            .is::<M>()
-            .then(|| std::mem::replace(self, Self::new(Taken)))?;
-        taken.0.0.downcast().ok().map(SmallBox::into_inner)
+        self.0.0.downcast_mut::<Option<M>>()?.take()
     }
 }
 

@@ -19,15 +19,18 @@ impl Context {
     #[inline]
     #[pointcut(receive as point)]
     pub fn receive(&mut self) -> impl Future<Output = Mail> + Send {
-        poll_fn(move |cx| {
-            let progress = ready!(poll_proceed(cx));
-            let cell = &*self.caller.cell;
-            let Some(mail) = self.inbox.next(cell, Some(cx.waker())) else {
-                return Poll::Pending;
-            };
-            progress.made_progress();
-            Poll::Ready(self.inbox.hand_over(point, cell, mail))
-        })
+        poll_fn(
+            #[inline(always)]
+            move |cx| {
+                let progress = ready!(poll_proceed(cx));
+                let cell = &*self.caller.cell;
+                let Some(mail) = self.inbox.next(cell, Some(cx.waker())) else {
+                    return Poll::Pending;
+                };
+                progress.made_progress();
+                Poll::Ready(self.inbox.hand_over(point, cell, mail))
+            },
+        )
     }
 
     /// Waits for the oldest message, for `timeout` at most.
@@ -187,7 +190,7 @@ impl Context {
                     self.extras
                         .get_or_insert_default()
                         .alarm
-                        .poll(deadline, cell, cx)
+                        .poll(&deadline, cell, cx)
                 );
             }
             progress.made_progress();

@@ -1,6 +1,5 @@
 //! From what a sender names to a mailbox, and to the role that it sends under.
 
-use std::borrow::Cow;
 use std::sync::Arc;
 
 use super::Mail;
@@ -95,7 +94,7 @@ impl<'a> Target<'a> {
             Self::Agent(agent) => Some(&agent.0),
             Self::Address(address) => Some(address.cell()),
             Self::Role(_) => None,
-            Self::Reply(mail) => Some(&mail.stamp.sender),
+            Self::Reply(mail) => Some(&mail.stamp().sender),
         }
     }
 
@@ -110,11 +109,10 @@ impl<'a> Target<'a> {
 }
 
 /// The way to one mailbox.
+#[derive(Clone, Copy)]
 pub(super) struct Route<'a> {
-    pub receiver: Cow<'a, Arc<Cell>>,
-    pub stamp: &'a Arc<Stamp>,
-    /// As the organisation keeps it, so that a monitor recognises its names.
-    pub role: Option<&'a Role>,
+    pub receiver: &'a Arc<Cell>,
+    pub known: &'a Known,
     pub via: Via,
 }
 
@@ -126,10 +124,12 @@ pub(in crate::runtime) struct Routes {
 
 /// The way to one role, or with no role the way to any handle.
 pub(super) struct Known {
+    /// As the organisation keeps it, so that a monitor recognises its names.
     pub role: Option<Arc<Role>>,
     pub stamp: Arc<Stamp>,
-    /// The role's holders other than the sender; empty until they are needed.
+    /// The role's holders other than the sender, or the one last picked among them.
     pub holders: Vec<Arc<Cell>>,
+    pub has_all_holders: bool,
     sender_role: Option<Name>,
     version: u64,
 }
@@ -139,33 +139,25 @@ const KNOWN_ROUTES: usize = 8;
 
 impl Routes {
     /// Makes MaDKit's checks, in its order.
-    #[inline]
+    #[inline(always)]
     pub(super) fn reach_one<'a>(
         &'a mut self,
         sender: &Caller,
         target: Target<'a>,
         sender_role: Option<&Name>,
     ) -> Result<Route<'a>, Refusal> {
-        let (index, receiver, via) = match target {
-            Target::Role(role) => self.reach_any(sender, role, sender_role)?,
-            Target::Address(address) => self.reach_address(sender, address, sender_role)?,
-            Target::Agent(agent) => self.reach_agent(sender, &agent.0)?,
+        match target {
+            Target::Role(role) => self.reach_any(sender, role, sender_role),
+            Target::Address(address) => self.reach_address(sender, address, sender_role),
+            Target::Agent(agent) => self.reach_agent(sender, &agent.0),
             Target::Reply(mail) => match mail.sender_address() {
-                Some(address) => self.reach_address(sender, address, sender_role)?,
-                None if mail.stamp.sender.is_host() && !mail.is_request => {
-                    return Err(Refusal::CantReply);
+                Some(address) => self.reach_address(sender, address, sender_role),
+                None if mail.stamp().sender.is_host() && !mail.is_request() => {
+                    Err(Refusal::CantReply)
                 }
-                None => self.reach_agent(sender, &mail.stamp.sender)?,
+                None => self.reach_agent(sender, &mail.stamp().sender),
             },
-        };
-        let known = &self.known[index];
-        let receiver = receiver.unwrap_or_else(|| Cow::Borrowed(&known.holders[0]));
-        Ok(Route {
-            receiver,
-            stamp: &known.stamp,
-            role: known.role.as_deref(),
-            via,
-        })
+        }
     }
 
     /// The way to every holder other than the sender.
@@ -175,9 +167,8 @@ impl Routes {
         role: &Role,
         sender_role: Option<&Name>,
     ) -> Result<&mut Known, Refusal> {
-        if let Some(index) = self
-            .find(sender, Some(role), sender_role)
-            .filter(|&index| !self.known[index].holders.is_empty())
+        if let Some(index) = self.find(sender, role, sender_role)
+            && self.known[index].has_all_holders
         {
             return Ok(&mut self.known[index]);
         }
@@ -191,115 +182,125 @@ impl Routes {
             return Err(Refusal::NoRecipientFound);
         }
         let index = self.learn(sender, &state, role.name(), sender_role)?;
-        self.known[index].holders = holders;
-        Ok(&mut self.known[index])
+        let known = &mut self.known[index];
+        (known.holders, known.has_all_holders) = (holders, true);
+        Ok(known)
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach_agent<'a>(
-        &mut self,
+        &'a mut self,
         sender: &Caller,
         agent: &'a Arc<Cell>,
-    ) -> Result<Found<'a>, Refusal> {
+    ) -> Result<Route<'a>, Refusal> {
         if agent.is_gone() || !agent.shares_kernel_with(&sender.cell) {
             return Err(Refusal::InvalidAgentAddress);
         }
-        let index = self.position(None, None).unwrap_or_else(|| {
-            let stamp = Stamp {
-                sender: sender.cell.clone(),
-                sender_address: None,
-                receiver_role: None,
-            };
-            self.remember(Known {
-                role: None,
-                stamp: Arc::new(stamp),
-                holders: Vec::new(),
-                sender_role: None,
-                version: 0,
-            })
-        });
-        Ok((index, Some(Cow::Borrowed(agent)), Via::Agent))
+        let index = self.known.iter().position(|known| known.role.is_none());
+        let index = index.unwrap_or_else(|| self.remember(sender, None, None, None));
+        Ok(Route {
+            receiver: agent,
+            known: &self.known[index],
+            via: Via::Agent,
+        })
     }
 
-    #[inline]
+    #[inline(always)]
     fn reach_address<'a>(
-        &mut self,
+        &'a mut self,
         sender: &Caller,
         address: &'a Address,
         sender_role: Option<&Name>,
-    ) -> Result<Found<'a>, Refusal> {
-        let is_valid = || address.is_valid() && address.cell().shares_kernel_with(&sender.cell);
-        let index = match self.find(sender, Some(address.role()), sender_role) {
-            Some(index) if is_valid() => index,
-            // A refusal too is decided under the lock, so that its record follows that of its reason.
-            _ => {
-                let state = sender.cell.kernel.registry.lock();
-                if !is_valid() {
-                    return Err(Refusal::InvalidAgentAddress);
-                }
-                self.learn(sender, &state, address.shared_role(), sender_role)?
-            }
+    ) -> Result<Route<'a>, Refusal> {
+        // The very same role, so it is of this kernel too.
+        let is_its_role = |known: &Known| {
+            known
+                .role
+                .as_ref()
+                .is_some_and(|role| Arc::ptr_eq(role, address.shared_role()))
         };
-        Ok((index, Some(Cow::Borrowed(address.cell())), Via::Address))
+        let index = match self
+            .known
+            .iter()
+            .position(|known| is_its_role(known) && known.serves(sender, sender_role))
+        {
+            Some(index) if address.is_valid() => index,
+            _ => self.check_address(sender, address, sender_role)?,
+        };
+        Ok(Route {
+            receiver: address.cell(),
+            known: &self.known[index],
+            via: Via::Address,
+        })
     }
 
-    #[inline]
+    /// A refusal too is decided under the lock, so that its record follows that of its reason.
+    #[inline(never)]
+    fn check_address(
+        &mut self,
+        sender: &Caller,
+        address: &Address,
+        sender_role: Option<&Name>,
+    ) -> Result<usize, Refusal> {
+        let state = sender.cell.kernel.registry.lock();
+        if !address.is_valid() || !address.cell().shares_kernel_with(&sender.cell) {
+            return Err(Refusal::InvalidAgentAddress);
+        }
+        self.learn(sender, &state, address.shared_role(), sender_role)
+    }
+
+    #[inline(always)]
     fn reach_any(
         &mut self,
         sender: &Caller,
         role: &Role,
         sender_role: Option<&Name>,
-    ) -> Result<Found<'static>, Refusal> {
-        match self.find(sender, Some(role), sender_role) {
-            Some(index) if self.known[index].holders.len() == 1 => Ok((index, None, Via::Role)),
-            _ => self.pick(sender, role, sender_role),
-        }
+    ) -> Result<Route<'_>, Refusal> {
+        let found = self.find(sender, role, sender_role);
+        let is_lone = |known: &Known| known.has_all_holders && known.holders.len() == 1;
+        let index = match found {
+            Some(index) if is_lone(&self.known[index]) => index,
+            _ => self.pick(sender, role, sender_role)?,
+        };
+        let known = &self.known[index];
+        let via = if known.has_all_holders {
+            Via::Role
+        } else {
+            Via::AnyOf
+        };
+        Ok(Route {
+            receiver: &known.holders[0],
+            known,
+            via,
+        })
     }
 
+    #[inline(never)]
     fn pick(
         &mut self,
         sender: &Caller,
         role: &Role,
         sender_role: Option<&Name>,
-    ) -> Result<Found<'static>, Refusal> {
+    ) -> Result<usize, Refusal> {
         let mut state = sender.cell.kernel.registry.lock();
         let (address, choices) = state.pick(role, sender.id())?;
         let receiver = address.cell().clone();
-        let index = match self.find(sender, Some(role), sender_role) {
+        let index = match self.find(sender, role, sender_role) {
             Some(index) => index,
             None => self.learn(sender, &state, state.role(role)?.name(), sender_role)?,
         };
-        if choices > 1 {
-            return Ok((index, Some(Cow::Owned(receiver)), Via::AnyOf));
-        }
-        self.known[index].holders.clear();
-        self.known[index].holders.push(receiver);
-        Ok((index, None, Via::Role))
+        let known = &mut self.known[index];
+        known.holders.clear();
+        known.holders.push(receiver);
+        known.has_all_holders = choices == 1;
+        Ok(index)
     }
 
     #[inline]
-    fn position(&self, role: Option<&Role>, sender_role: Option<&Name>) -> Option<usize> {
-        self.known.iter().position(|known| {
-            let same_role = match (known.role.as_deref(), role) {
-                (Some(known), Some(role)) => {
-                    std::ptr::eq(known, role)
-                        || (known.name == role.name && known.group == role.group)
-                }
-                (known, role) => known.is_none() && role.is_none(),
-            };
-            same_role && known.sender_role.as_ref() == sender_role
-        })
-    }
-
-    #[inline]
-    fn find(
-        &self,
-        sender: &Caller,
-        role: Option<&Role>,
-        sender_role: Option<&Name>,
-    ) -> Option<usize> {
-        self.position(role, sender_role)
-            .filter(|&index| self.known[index].version == sender.cell.kernel.registry.version())
+    fn find(&self, sender: &Caller, role: &Role, sender_role: Option<&Name>) -> Option<usize> {
+        self.known
+            .iter()
+            .position(|known| known.leads_to(role) && known.serves(sender, sender_role))
     }
 
     /// Works out the way to a role. If it is as it was, the stamp is kept and nothing is allocated.
@@ -311,43 +312,65 @@ impl Routes {
         sender_role: Option<&Name>,
     ) -> Result<usize, Refusal> {
         let sender_address = address_in_group(sender, state, role, sender_role)?;
-        let version = sender.cell.kernel.registry.version();
-        if let Some(index) = self.position(Some(role), sender_role) {
+        let is_it =
+            |known: &Known| known.leads_to(role) && known.sender_role.as_ref() == sender_role;
+        if let Some(index) = self.known.iter().position(is_it) {
             let known = &mut self.known[index];
             if known.stamp.sender_address == sender_address {
-                known.version = version;
+                known.version = sender.cell.kernel.registry.version();
+                known.role = Some(role.clone());
                 known.holders.clear();
+                known.has_all_holders = false;
                 return Ok(index);
             }
             self.known.remove(index);
         }
-        let stamp = Stamp {
-            sender: sender.cell.clone(),
-            sender_address,
-            receiver_role: Some(role.name.clone()),
-        };
-        let (role, sender_role) = (Some(role.clone()), sender_role.cloned());
-        Ok(self.remember(Known {
-            role,
-            stamp: Arc::new(stamp),
-            holders: Vec::new(),
-            sender_role,
-            version,
-        }))
+        Ok(self.remember(sender, sender_address, Some(role), sender_role))
     }
 
-    fn remember(&mut self, known: Known) -> usize {
+    #[cold]
+    fn remember(
+        &mut self,
+        sender: &Caller,
+        sender_address: Option<Address>,
+        role: Option<&Arc<Role>>,
+        sender_role: Option<&Name>,
+    ) -> usize {
         if self.known.len() == KNOWN_ROUTES {
             self.known.remove(0);
         }
+        let stamp = Stamp {
+            sender: sender.cell.clone(),
+            sender_address,
+            receiver_role: role.map(|role| role.name.clone()),
+        };
         self.known.reserve_exact(1);
-        self.known.push(known);
+        self.known.push(Known {
+            role: role.cloned(),
+            stamp: Arc::new(stamp),
+            holders: Vec::new(),
+            has_all_holders: false,
+            sender_role: sender_role.cloned(),
+            version: sender.cell.kernel.registry.version(),
+        });
         self.known.len() - 1
     }
 }
 
-/// The known route, the receiver unless it is that route's only holder, and how it was chosen.
-type Found<'a> = (usize, Option<Cow<'a, Arc<Cell>>>, Via);
+impl Known {
+    #[inline]
+    fn leads_to(&self, role: &Role) -> bool {
+        self.role
+            .as_deref()
+            .is_some_and(|known| known.name == role.name && known.group == role.group)
+    }
+
+    #[inline(always)]
+    fn serves(&self, sender: &Caller, sender_role: Option<&Name>) -> bool {
+        self.sender_role.as_ref() == sender_role
+            && self.version == sender.cell.kernel.registry.version()
+    }
+}
 
 /// The address that a message to `receiver` comes from. The host has none, and needs none.
 fn address_in_group(

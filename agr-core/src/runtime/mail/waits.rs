@@ -41,15 +41,15 @@ impl Waits {
         self.first.is_none() && self.others.is_empty()
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn open(&mut self, request: MessageId) {
         match self.first {
-            None => self.first = Some((request, Wait::Open(None))),
-            Some(_) => drop(self.others.insert(request, Wait::Open(None))),
+            None => self.first = Some((request, Wait::Open(Some(Sleeper::Task)))),
+            Some(_) => drop(self.others.insert(request, Wait::Open(Some(Sleeper::Task)))),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get(&mut self, request: MessageId) -> Option<&mut Wait> {
         match &mut self.first {
             Some((id, wait)) if *id == request => Some(wait),
@@ -57,12 +57,12 @@ impl Waits {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn remove(&mut self, request: MessageId) -> Option<Wait> {
-        let first = self.first.take_if(|(id, _)| *id == request);
-        first
-            .map(|(_, wait)| wait)
-            .or_else(|| self.others.remove(&request))
+        match self.first {
+            Some((id, _)) if id == request => self.first.take().map(|(_, wait)| wait),
+            _ => self.others.remove(&request),
+        }
     }
 
     /// Takes every request out, in an order that a replay repeats.
@@ -75,7 +75,7 @@ impl Waits {
 
 impl Wait {
     /// Ends an open wait, and gives whom to wake.
-    #[inline]
+    #[inline(always)]
     pub fn end(&mut self, ending: Wait) -> Option<Sleeper> {
         let Self::Open(sleeper) = self else {
             return None;
@@ -95,9 +95,9 @@ pub(super) struct Debt {
 impl Debt {
     #[inline]
     pub fn for_request(mail: &Mail) -> Option<Self> {
-        mail.is_request.then(|| Self {
-            request: mail.id,
-            stamp: mail.stamp.clone(),
+        mail.envelope().is_request.then(|| Self {
+            request: mail.envelope().id,
+            stamp: mail.stamp().clone(),
         })
     }
 
@@ -115,10 +115,15 @@ impl Debts {
     #[inline]
     pub fn add(&mut self, debt: Debt) {
         if self.0.len() == self.0.capacity() {
-            self.0.retain(|debt| debt.stamp.sender.awaits(debt.request));
-            self.0.reserve_exact(self.0.len());
+            self.sweep();
         }
         self.0.push(debt);
+    }
+
+    #[cold]
+    fn sweep(&mut self) {
+        self.0.retain(|debt| debt.stamp.sender.awaits(debt.request));
+        self.0.reserve_exact(self.0.len().max(1));
     }
 
     /// Looks only at the newest: any other is swept out when the list is full.
