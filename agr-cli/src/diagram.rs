@@ -118,7 +118,8 @@ pub fn run(options: &Options) -> Result {
     };
     let format = Format::of(&options.output)?;
     let recording = Recording::open(&options.file)?;
-    let output = Output::create(&options.output)?;
+    // Tried now and made again later, so that an interrupt between the two leaves nothing behind.
+    drop(Output::create(&options.output)?);
 
     let archive = index(&options.file)?;
     let diagram = Diagram::new(&archive, &filter, subject, limit)?;
@@ -128,16 +129,18 @@ pub fn run(options: &Options) -> Result {
     {
         return Err(Error::Usage(advice));
     }
-    output.write(&format.encode(&diagram)?)?;
+    let file = format.encode(&diagram)?;
+    Output::create(&options.output)?.write(&file)?;
 
     for note in diagram.notes() {
         console::remark("note", note);
     }
     if diagram.has_more() {
-        console::remark(
-            "note",
-            "raise --limit, or choose a part with a filter such as --from or --agent",
-        );
+        let advice = match subject {
+            Subject::Graph(GraphBy::Agent) => "raise --limit, or see the whole with --by role",
+            _ => "raise --limit, or choose a part with a filter such as --from or --agent",
+        };
+        console::remark("note", advice);
     } else if diagram.is_empty() {
         let notices = archive.summary().notices;
         console::remark(

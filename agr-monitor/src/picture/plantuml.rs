@@ -11,9 +11,9 @@ pub(super) fn escaped(text: &str) -> String {
     let (mut out, mut last) = (String::new(), ' ');
     for c in text.chars() {
         let is_harmless = match c {
-            ' ' | '-' | '.' | ',' | ':' | '/' | '_' => {
-                last.is_alphanumeric() || (c == ' ' && ",:".contains(last))
-            }
+            '(' | ')' | '→' => true,
+            ' ' => last != ' ',
+            '-' | '.' | ',' | ':' | '/' | '_' => last.is_alphanumeric(),
             // Older versions cannot spell what is beyond 16 bits, and give none of it a meaning.
             _ => c.is_alphanumeric() || c > '\u{ffff}',
         };

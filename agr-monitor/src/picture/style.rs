@@ -15,7 +15,7 @@ pub(super) const ACCENT: Tone = "agr-accent";
 pub(super) const GOOD: Tone = "agr-good";
 pub(super) const WARN: Tone = "agr-warn";
 pub(super) const BAD: Tone = "agr-bad";
-/// For groups and series. None is red, which means trouble.
+/// For groups and series. Red means trouble and amber a time-out, so none is red and orange comes late.
 pub(super) const SERIES: [Tone; 7] = [
     "agr-c0", "agr-c1", "agr-c2", "agr-c3", "agr-c4", "agr-c5", "agr-c6",
 ];
@@ -54,9 +54,9 @@ pub const STYLESHEET: &str = stylesheet! {
     "bad" "#c0242c" "#ff8585",
     "c0" "#3b82d6" "#5ba0f0",
     "c1" "#1f9d78" "#3cc49b",
-    "c2" "#cc7f0a" "#e8a93c",
-    "c3" "#9160d8" "#b48cf0",
-    "c4" "#d65c9e" "#ee86bd",
+    "c2" "#9160d8" "#b48cf0",
+    "c3" "#d65c9e" "#ee86bd",
+    "c4" "#cc7f0a" "#e8a93c",
     "c5" "#7d9420" "#aec653",
     "c6" "#8c6248" "#c49a7e",
 };

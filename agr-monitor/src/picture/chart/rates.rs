@@ -41,7 +41,7 @@ impl Measure {
             Self::Failures => &[
                 ("lost", BAD, |it| it.lost),
                 ("timed out", WARN, |it| it.timed_out),
-                ("refused", SERIES[3], |it| it.refused),
+                ("refused", SERIES[2], |it| it.refused),
             ],
             Self::Roles => &[
                 ("accepted", GOOD, |it| it.roles_accepted),

@@ -26,9 +26,9 @@ fn parts(verdicts: &Verdicts) -> impl Iterator<Item = (&'static str, Tone, u64)>
     let rejected = verdicts.rejections.iter().map(|(outcome, count)| {
         let tone = match outcome {
             Outcome::Refused(Refusal::AccessDenied) => BAD,
-            Outcome::Refused(Refusal::RoleAlreadyHandled) => SERIES[2],
-            Outcome::Refused(Refusal::NotGroup) => SERIES[3],
-            Outcome::Refused(Refusal::NotCommunity) => SERIES[4],
+            Outcome::Refused(Refusal::RoleAlreadyHandled) => SERIES[4],
+            Outcome::Refused(Refusal::NotGroup) => SERIES[2],
+            Outcome::Refused(Refusal::NotCommunity) => SERIES[3],
             _ => SERIES[6],
         };
         (outcome.name(), tone, *count)
