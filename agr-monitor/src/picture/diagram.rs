@@ -179,7 +179,9 @@ fn add_silent_agents(
         ..AgentQuery::default()
     };
     let agents = archive.agents(&query);
-    if agents.total > options.max_lifelines as u64 {
+    // Silence in a small part of a run says little, and is worth less room.
+    let room = options.max_lifelines / if window.after > 0 { 3 } else { 1 };
+    if agents.total > room as u64 {
         let rest = agents.total.saturating_sub(window.agents.len() as u64);
         options.notes.extend(
             (rest > 0)

@@ -185,8 +185,8 @@ fn assign(
         None => by_type(end),
     };
     let all = || rows.iter().flat_map(ends);
-    // Once it is a summary anyway, it may as well be one that fits a screen or two.
-    let (kept, total) = busiest(all().map(own), options.max_lifelines / 2);
+    // Once it is a summary anyway, it may as well be one that fits a screen.
+    let (kept, total) = busiest(all().map(own), options.max_lifelines / 3);
     if total <= options.max_lifelines {
         return (all().map(own).collect(), Vec::new());
     }
