@@ -10,6 +10,7 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    dashboard = "docs/dashboard.md",
     guide = "docs/guide.md",
     diagrams = "docs/diagrams.md",
 }

@@ -135,6 +135,7 @@ fn with_monitoring_off_the_example_runs_the_same_and_holds_no_span_metadata() {
         "agr::action",
         "peer_role",
         "give_up",
+        "frame-ancestors",
     ];
     let run = |features: &[&str]| {
         let program = build_example(
@@ -151,8 +152,8 @@ fn with_monitoring_off_the_example_runs_the_same_and_holds_no_span_metadata() {
         )
     };
     let (found, sold, recorded) = run(&[]);
-    assert_eq!((found, recorded), ([true; 6], true));
-    assert_eq!(run(&["--no-default-features"]), ([false; 6], sold, false));
+    assert_eq!((found, recorded), ([true; 7], true));
+    assert_eq!(run(&["--no-default-features"]), ([false; 7], sold, false));
 }
 
 #[test]

@@ -12,6 +12,7 @@ use super::market::{BUYER_SHOWN, Closed, GROUP, SELLER};
 const ENTER: &str = "\u{e007}";
 const ESCAPE: &str = "\u{e00c}";
 const HOME: &str = "\u{e011}";
+const RIGHT: &str = "\u{e014}";
 const COUNTERS: &str = "$$('.tile strong').map((it) => it.textContent)";
 
 #[tokio::test]
@@ -65,6 +66,8 @@ async fn organisation(browser: &Browser) {
     browser.press(HOME).await;
     browser.sees("#members", "no groups at 0.000000s").await;
     browser.until("location.search === '?at=0.000000s'").await;
+    browser.press(RIGHT).await;
+    browser.until("$('#slider').valueAsNumber === Math.ceil($('#slider').max / 100)").await;
     browser.press("p").await;
     browser.until("location.search === ''").await;
     browser.is_clean().await;

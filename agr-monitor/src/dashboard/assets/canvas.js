@@ -3,11 +3,13 @@ import { go, here } from "./page.js";
 
 const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.25, 3, 1.2];
 /** Fitting stops where text would become too small to read. */
-const LEAST_FIT = 0.7;
+const LEAST_FIT = 0.8;
 const DRAG_PX = 4;
 
 /** @type {{ x: number, y: number, isPan: boolean } | undefined} */
 let drag;
+/** While a picture grows this only shrinks, so that its size does not flicker. */
+let fitted = 1;
 
 function canvas() {
   const element = document.querySelector(".canvas");
@@ -22,11 +24,17 @@ function arrange() {
   const pictures = Array.from(sheet.querySelectorAll("svg"));
   const width = Math.max(...pictures.map((svg) => svg.width.baseVal.value));
   const height = "whole" in element.dataset ? pictures[0].height.baseVal.value : 0;
-  const fit = Math.min(1, (element.offsetWidth - 16) / width, (element.offsetHeight - 16) / height);
+  const [across, down] = [(element.offsetWidth - 16) / width, (element.offsetHeight - 16) / height];
+  fitted = Math.max(LEAST_FIT, Math.min(fitted, across, down < LEAST_FIT ? 1 : down));
   const asked = Number(new URLSearchParams(location.hash.slice(1)).get("zoom"));
-  sheet.style.zoom = String(asked ? clamp(asked) : Math.max(LEAST_FIT, fit));
+  sheet.style.zoom = String(asked ? clamp(asked) : fitted);
   chosen()?.classList.add("agr-selected");
   if (element.dataset.feed && !("held" in element.dataset)) element.scrollTop = element.scrollHeight;
+}
+
+function refit() {
+  fitted = 1;
+  arrange();
 }
 
 function chosen() {
@@ -53,7 +61,7 @@ export function zoomBy(steps, about) {
   const [left, top] = [(element.scrollLeft + x) / old, (element.scrollTop + y) / old];
   const wasAtEnd = element.scrollHeight - element.clientHeight - element.scrollTop < 1;
   history.replaceState(null, "", location.pathname + location.search + (steps ? `#zoom=${zoom.toFixed(2)}` : ""));
-  arrange();
+  refit();
   const now = Number(sheet.style.zoom);
   element.scrollTo(left * now - x, wasAtEnd && element.dataset.feed ? element.scrollHeight : top * now - y);
 }
@@ -82,7 +90,7 @@ export function startCanvas() {
   let shown = "";
   const arrive = () => {
     const element = canvas()?.element;
-    arrange();
+    refit();
     if (!element) return void (shown = "");
     const { position = "", feed } = element.dataset;
     const query = new URLSearchParams(location.search);
@@ -98,7 +106,7 @@ export function startCanvas() {
     arrange();
     shown = canvas()?.element.dataset.position ?? "";
   });
-  addEventListener("resize", arrange);
+  addEventListener("resize", refit);
   addEventListener("wheel", (event) => {
     if (!event.ctrlKey || !isOnCanvas(event)) return;
     event.preventDefault();

@@ -5,6 +5,8 @@ import { go, here, startFollowing } from "./page.js";
 const TYPING_MS = 250;
 const SLIDING_MS = 40;
 const COPIED_MS = 1200;
+/** The slider's own step is a microsecond. These move it by a hundredth of the run, or a thousandth with Shift. */
+const SLIDER_KEYS = new Map([["ArrowLeft", -1], ["ArrowDown", -1], ["ArrowRight", 1], ["ArrowUp", 1]]);
 
 let typing = 0;
 let sliding = 0;
@@ -128,6 +130,12 @@ addEventListener("keydown", (event) => {
   if (target instanceof HTMLElement && target.matches("input:not([type=range]), select")) {
     if (key === "Escape") target.blur();
     return;
+  }
+  const step = SLIDER_KEYS.get(key);
+  if (step && target instanceof HTMLInputElement) {
+    event.preventDefault();
+    target.valueAsNumber += step * Math.ceil(Number(target.max) / (event.shiftKey ? 1000 : 100));
+    return slide(target);
   }
   if (key === "j" || key === "k") return chooseNextMessage(key === "j" ? 1 : -1);
   const control = document.querySelector(`[data-key="${CSS.escape(key === "=" ? "+" : key)}"]`);

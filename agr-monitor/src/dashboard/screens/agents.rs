@@ -57,7 +57,7 @@ fn table(scene: &Scene<'_>, rows: &[AgentRow], total: u64) -> Markup {
         };
     let feed = (scene.is_following() && order.sort != AgentSort::Entered).then_some("top");
     html! {
-        (filters(scene, Some("Search names, types and roles")))
+        (filters(scene, Some("Search name, type or role")))
         section.panel #table {
             (heading("Agents", &remark, pager))
             @if rows.is_empty() {

@@ -14,7 +14,7 @@ use crate::render;
 
 const GROUPS: usize = 20;
 const BARS_WIDTH: u32 = 420;
-const HOLDERS: usize = 24;
+const HOLDERS: usize = 12;
 
 pub fn show(scene: &Scene<'_>) -> Result<Markup, Error> {
     Ok(html! {
