@@ -80,6 +80,7 @@ impl Provider {
 
     async fn draw_up_contract(&mut self, cx: &mut Context, award: &Mail, price: u32) -> Result<()> {
         self.sales += 1;
+        cx.publish("sales", self.sales);
         let key = format!("{:016x}", self.random.u64(..));
         let contract = Contract {
             name: format!("contract-{}-{}", cx.id(), self.sales),

@@ -12,5 +12,6 @@ pages! {
     readme = "README.md",
     dashboard = "docs/dashboard.md",
     guide = "docs/guide.md",
+    archive = "docs/archive.md",
     diagrams = "docs/diagrams.md",
 }

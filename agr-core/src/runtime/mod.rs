@@ -9,6 +9,7 @@ mod kernel;
 mod life;
 mod mail;
 mod org;
+mod publish;
 
 pub use cell::AgentHandle;
 pub use context::{Caller, Context};

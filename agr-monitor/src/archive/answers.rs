@@ -56,6 +56,16 @@ pub struct Page<T> {
     pub total: u64,
 }
 
+// Not derived, which would ask for a default row.
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self {
+            rows: Vec::new(),
+            total: 0,
+        }
+    }
+}
+
 /// What happened in each of some equal stretches of time.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[non_exhaustive]

@@ -22,10 +22,13 @@ pub(super) struct Ending {
     pub lost_tail: bool,
 }
 
-pub(super) struct Chain<'a> {
-    scanner: Scanner<'a>,
+#[derive(Clone)]
+pub(super) struct Chain {
+    scanner: Scanner,
     /// A frame is judged by the one after it, which holds its hash.
     ahead: Found,
+    /// The hash and offset of the last link, if no frame came after it to judge it by.
+    unjudged: Option<(blake3::Hash, u64)>,
     file_bytes: u64,
     /// The number after that of the last frame found in its place, good or not.
     expected: u64,
@@ -41,12 +44,13 @@ pub(super) struct Chain<'a> {
     strays: Vec<(u64, u64)>,
 }
 
-impl<'a> Chain<'a> {
-    pub fn new(source: &'a Source) -> io::Result<Self> {
+impl Chain {
+    pub fn new(source: &Source) -> io::Result<Self> {
         let mut scanner = Scanner::new(source, PREAMBLE_BYTES as u64);
         Ok(Self {
             ahead: scanner.next()?,
             scanner,
+            unjudged: None,
             file_bytes: source.length,
             expected: 0,
             linked: (0, 0),
@@ -56,6 +60,23 @@ impl<'a> Chain<'a> {
             absent: BTreeMap::new(),
             strays: Vec::new(),
         })
+    }
+
+    /// Goes on in the same file, grown longer, once [`next`](Self::next) has no more.
+    pub fn resume(&mut self, source: &Source) -> io::Result<()> {
+        // What seemed junk at the end may have been the start of a frame.
+        let offset = self.scanner.resume(source);
+        self.junk = self.junk.filter(|junk| junk.offset < offset);
+        self.file_bytes = source.length;
+        self.ahead = self.scanner.next()?;
+        if let Some(after) = self.ahead.frame.as_ref().map(|after| after.head)
+            && let Some((hash, offset)) = self.unjudged.take()
+            && after.number == self.linked.0 + 1
+            && after.previous != hash
+        {
+            self.note(self.linked.0, offset, Problem::Changed);
+        }
+        Ok(())
     }
 
     pub fn next(&mut self) -> io::Result<Option<Link>> {
@@ -103,6 +124,8 @@ impl<'a> Chain<'a> {
         let head = frame.head;
         let now_linked = (head.number, head.records_before + u64::from(head.records));
         let (number, records) = mem::replace(&mut self.linked, now_linked);
+        let is_last = self.ahead.frame.is_none();
+        self.unjudged = is_last.then_some((frame.hash, frame.offset));
         self.sealed = head.kind == frame::SEAL;
         if self.sealed && frame.end() < self.file_bytes {
             self.note(head.number, frame.end(), Problem::BytesAfterSeal);

@@ -84,6 +84,7 @@ fn check(fields: &[u8]) -> [u8; CHECK_BYTES] {
 }
 
 /// A whole frame that matches its own hash.
+#[derive(Clone)]
 pub(super) struct Frame {
     pub head: Head,
     pub hash: Hash,

@@ -3,6 +3,7 @@
 use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::error::{Error, ErrorKind};
 use super::frame;
@@ -22,10 +23,10 @@ use crate::{Entry, Fold, Notice};
 /// }
 /// # Ok::<(), agr_monitor::recording::Error>(())
 /// ```
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Recording {
     path: PathBuf,
-    source: Source,
+    pub(super) source: Source,
     header: Option<Header>,
 }
 
@@ -53,12 +54,33 @@ impl Recording {
         self.header.as_ref()
     }
 
+    /// The length of the file when it was opened.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.source.length
+    }
+
+    /// The same file, even if it has been renamed, as far as it has been written now.
+    pub(crate) fn grown(&self) -> Result<Self, Error> {
+        let metadata = self.source.file.lock().metadata();
+        let length = metadata.map_err(|error| self.error(error))?.len();
+        if length < self.source.length {
+            return Err(self.error(io::Error::other("it has shrunk since it was opened")));
+        }
+        let mut grown = self.clone();
+        grown.source.length = length;
+        Ok(grown)
+    }
+
+    pub(super) fn error(&self, error: io::Error) -> Error {
+        Error::new(&self.path, error)
+    }
+
     /// Feeds `fold` every good block in order, in bounded memory, and reports on the rest.
     ///
     /// A block that is damaged, missing or misplaced becomes a [`Notice::Gap`]. A good seal
     /// becomes [`Notice::Sealed`].
     pub fn replay(&self, fold: &mut impl Fold) -> Result<Integrity, Error> {
-        replay(&self.source, None, fold).map_err(|error| Error::new(&self.path, error))
+        replay(&self.source, None, fold).map_err(|error| self.error(error))
     }
 
     /// Like [`replay`](Self::replay), but quicker: it leaves out the messaging and action entries
@@ -69,7 +91,7 @@ impl Recording {
         fold: &mut impl Fold,
     ) -> Result<Integrity, Error> {
         let selection = selection.clone().sorted();
-        replay(&self.source, Some(&selection), fold).map_err(|error| Error::new(&self.path, error))
+        replay(&self.source, Some(&selection), fold).map_err(|error| self.error(error))
     }
 
     /// Checks every hash and decodes every block.
@@ -93,7 +115,7 @@ fn open_file(path: &Path) -> Result<Source, ErrorKind> {
         return Err(io::Error::other("not a regular file").into());
     }
     Ok(Source {
-        file: File::open(path)?.into(),
+        file: Arc::new(File::open(path)?.into()),
         length: metadata.len(),
     })
 }

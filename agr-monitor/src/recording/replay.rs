@@ -18,10 +18,26 @@ use crate::{Fold, Notice};
 const WORKER_LIMIT: usize = 3;
 
 /// A frame on its way through a worker.
-struct Job {
-    link: Link,
-    block: Decoded,
-    result: Result<(), Malformed>,
+pub(super) struct Job {
+    pub link: Link,
+    pub block: Decoded,
+    pub result: Result<(), Malformed>,
+}
+
+impl Job {
+    pub fn new(link: Link, spare: Option<Decoded>) -> Self {
+        Self {
+            link,
+            block: spare.unwrap_or_default(),
+            result: Ok(()),
+        }
+    }
+
+    pub fn decode(&mut self, decoder: &mut Decoder<'_>) {
+        if self.link.frame.head.kind == frame::BLOCK {
+            self.result = decoder.decode(&self.link.frame, &mut self.block);
+        }
+    }
 }
 
 struct Worker {
@@ -39,9 +55,7 @@ impl Worker {
         let work = move || {
             let mut decoder = Decoder::new(selection.map(Sieve::new));
             inbox.into_iter().try_for_each(|mut job| {
-                if job.link.frame.head.kind == frame::BLOCK {
-                    job.result = decoder.decode(&job.link.frame, &mut job.block);
-                }
+                job.decode(&mut decoder);
                 outbox.send(job).ok()
             })
         };
@@ -58,11 +72,8 @@ pub(super) fn replay(
     fold: &mut impl Fold,
 ) -> io::Result<Integrity> {
     let mut chain = Chain::new(source)?;
-    let mut feeder = Feeder {
-        fold,
-        tracker: selection.map(Tracker::new),
-        integrity: Integrity::default(),
-    };
+    let mut integrity = Integrity::default();
+    let mut feeder = Feeder::new(fold, selection, &mut integrity);
     thread::scope(|scope| -> io::Result<()> {
         let count =
             thread::available_parallelism().map_or(1, |cores| cores.get().min(WORKER_LIMIT));
@@ -77,11 +88,7 @@ pub(super) fn replay(
             while busy.len() <= count
                 && let Some((link, worker)) = chain.next()?.zip(turns.next())
             {
-                let job = Job {
-                    link,
-                    block: spare.take().unwrap_or_default(),
-                    result: Ok(()),
-                };
+                let job = Job::new(link, spare.take());
                 worker.jobs.send(job).map_err(|_| stopped())?;
                 busy.push_back(worker);
             }
@@ -97,7 +104,6 @@ pub(super) fn replay(
     if ending.lost_tail {
         feeder.fold.notice(Notice::Gap { records: 0 });
     }
-    let mut integrity = feeder.integrity;
     integrity.findings.extend(ending.findings);
     integrity
         .findings
@@ -106,14 +112,27 @@ pub(super) fn replay(
 }
 
 /// Hands decoded frames to the fold, and keeps count.
-struct Feeder<'a, F> {
+pub(super) struct Feeder<'a, F> {
     fold: &'a mut F,
     tracker: Option<Tracker<'a>>,
-    integrity: Integrity,
+    integrity: &'a mut Integrity,
 }
 
-impl<F: Fold> Feeder<'_, F> {
-    fn frame(&mut self, job: &Job) {
+impl<'a, F: Fold> Feeder<'a, F> {
+    pub fn new(
+        fold: &'a mut F,
+        selection: Option<&'a Selection>,
+        integrity: &'a mut Integrity,
+    ) -> Self {
+        let tracker = selection.map(Tracker::new);
+        Self {
+            fold,
+            tracker,
+            integrity,
+        }
+    }
+
+    pub fn frame(&mut self, job: &Job) {
         let frame = &job.link.frame;
         self.integrity.head_hash = frame.hash.to_string();
         if let Some(records) = job.link.lost_before {

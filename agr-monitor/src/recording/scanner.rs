@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 
@@ -10,9 +11,9 @@ use super::frame::{Frame, HEAD_BYTES, Head, RunId, SYNC};
 const SEARCH_BYTES: usize = 4 << 10;
 
 /// A file as long as it was when it was opened, which several replays can read at once.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Source {
-    pub file: Mutex<File>,
+    pub file: Arc<Mutex<File>>,
     pub length: u64,
 }
 
@@ -45,29 +46,43 @@ pub(super) struct Junk {
 }
 
 /// The next frame, or the end of the file, and the junk before it.
+#[derive(Clone)]
 pub(super) struct Found {
     pub junk: Option<Junk>,
     pub frame: Option<Frame>,
 }
 
-pub(super) struct Scanner<'a> {
-    source: &'a Source,
+#[derive(Clone)]
+pub(super) struct Scanner {
+    source: Source,
     offset: u64,
+    /// The end of the last frame found.
+    found_until: u64,
     /// That of the first good frame.
     run: Option<RunId>,
     /// Bytes that may yet be hashed in vain. Without a bound, overlapping frames take quadratic time.
     patience_bytes: u64,
 }
 
-impl<'a> Scanner<'a> {
-    pub fn new(source: &'a Source, offset: u64) -> Self {
+impl Scanner {
+    pub fn new(source: &Source, offset: u64) -> Self {
         let patience_bytes = source.length.saturating_mul(8).saturating_add(256 << 20);
         Self {
-            source,
+            source: source.clone(),
             offset,
+            found_until: offset,
             run: None,
             patience_bytes,
         }
+    }
+
+    /// Goes back to the end of the last frame found, in the same file grown longer. Returns that offset.
+    pub fn resume(&mut self, source: &Source) -> u64 {
+        let growth = source.length.saturating_sub(self.source.length);
+        self.patience_bytes = self.patience_bytes.saturating_add(growth.saturating_mul(8));
+        self.source = source.clone();
+        self.offset = self.found_until;
+        self.offset
     }
 
     pub fn next(&mut self) -> io::Result<Found> {
@@ -79,6 +94,7 @@ impl<'a> Scanner<'a> {
             if let Probe::Frame(frame) = probe {
                 self.offset = frame.end();
                 if *self.run.get_or_insert(frame.head.run) == frame.head.run {
+                    self.found_until = self.offset;
                     return Ok(Found {
                         junk,
                         frame: Some(frame),

@@ -123,6 +123,7 @@ pub(crate) fn what(line: &LogLine) -> String {
             Kind::Refuse => vec![said("fail to deliver"), label, with_peer("to")],
             Kind::Action => vec![name, word(&line.function), text],
             Kind::Event => vec![said("log"), label, text],
+            Kind::Publish => vec![name, label, said("="), text],
             Kind::Activate | Kind::Live | Kind::End | Kind::Exit | Kind::Retire | Kind::Started => {
                 vec![name, text]
             }

@@ -102,6 +102,11 @@ impl Agents {
         self.known.get_mut(&id).filter(|agent| agent.exit.is_none())
     }
 
+    pub fn replace(&mut self, agents: impl IntoIterator<Item = AgentInfo>) {
+        self.known.clear();
+        self.known.extend(agents.into_iter().map(|it| (it.id, it)));
+    }
+
     pub fn note_joining(&mut self, id: AgentId, group: &Group) {
         if let Some(agent) = self.living(id) {
             agent.home.get_or_insert_with(|| group.clone());

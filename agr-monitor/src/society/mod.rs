@@ -8,6 +8,7 @@ mod open;
 mod organizations;
 #[cfg(test)]
 pub(crate) mod script;
+mod stage;
 #[cfg(test)]
 pub(crate) mod tests;
 mod tracked;

@@ -114,17 +114,17 @@ pub struct Tracked {
     pub ending: Option<Ending>,
     /// Why it timed out, if it did.
     pub why: Option<Why>,
-    pub(super) peer: AgentId,
-    pub(super) has_receiver: bool,
-    pub(super) settled_ns: u64,
-    pub(super) ended_ns: u64,
-    pub(super) late_ns: u64,
+    pub(crate) peer: AgentId,
+    pub(crate) has_receiver: bool,
+    pub(crate) settled_ns: u64,
+    pub(crate) ended_ns: u64,
+    pub(crate) late_ns: u64,
     /// Replies that are on their way while its sender waits.
-    pub(super) replies: u8,
+    pub(crate) replies: u8,
     /// It timed out, and a reply would still be tied to it.
-    pub(super) remembered: bool,
-    pub(super) shape: Option<Arc<Shape>>,
-    pub(super) place: Option<Arc<Place>>,
+    pub(crate) remembered: bool,
+    pub(crate) shape: Option<Arc<Shape>>,
+    pub(crate) place: Option<Arc<Place>>,
 }
 
 impl Tracked {

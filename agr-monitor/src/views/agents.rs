@@ -78,26 +78,42 @@ impl Agents {
         rows.cloned().collect()
     }
 
+    /// Every row, whatever the filter.
+    pub(crate) fn all(&self) -> &IndexMap<AgentId, AgentRow, RandomState> {
+        &self.rows
+    }
+
+    pub(crate) fn retain(&mut self, mut keeps: impl FnMut(&AgentRow) -> bool) {
+        self.rows.retain(|_, row| keeps(row));
+    }
+
+    #[inline]
     fn row(&mut self, id: AgentId, society: &Society) -> &mut AgentRow {
-        self.rows.entry(id).or_insert_with(|| {
-            let agent = society.agent(id);
-            AgentRow {
-                id,
-                name: society.name(id),
-                type_name: agent.and_then(|agent| agent.type_name.clone()),
-                origin: agent.and_then(|agent| agent.origin),
-                launched_by: agent.map(|agent| society.name(agent.launcher)),
-                entered_ns: agent.map(|agent| agent.entered_ns),
-                left_ns: None,
-                exit: None,
-                killed_by: None,
-                roles: BTreeSet::new(),
-                sent: 0,
-                received: 0,
-                lost: 0,
-                actions: 0,
-            }
-        })
+        let row = self.rows.entry(id);
+        row.or_insert_with(|| AgentRow::new(id, society))
+    }
+}
+
+impl AgentRow {
+    /// The row of an agent that has done nothing.
+    pub(crate) fn new(id: AgentId, society: &Society) -> Self {
+        let agent = society.agent(id);
+        Self {
+            id,
+            name: society.name(id),
+            type_name: agent.and_then(|agent| agent.type_name.clone()),
+            origin: agent.and_then(|agent| agent.origin),
+            launched_by: agent.map(|agent| society.name(agent.launcher)),
+            entered_ns: agent.map(|agent| agent.entered_ns),
+            left_ns: None,
+            exit: None,
+            killed_by: None,
+            roles: BTreeSet::new(),
+            sent: 0,
+            received: 0,
+            lost: 0,
+            actions: 0,
+        }
     }
 }
 

@@ -132,7 +132,7 @@ impl Graph {
         order.into_iter().map(|(_, index)| index).collect()
     }
 
-    fn key(
+    pub(crate) fn key(
         &self,
         agent: Option<AgentId>,
         role: Option<&Name>,
@@ -176,7 +176,8 @@ impl Graph {
         index
     }
 
-    fn open(&mut self, message: &Tracked, society: &Society) -> u32 {
+    /// The number of a message's edge, which is added if it is new.
+    pub(crate) fn edge(&mut self, message: &Tracked, society: &Society) -> u32 {
         let shape = message.shape();
         let (role, peer_role) = shape
             .map(|it| (it.role.as_ref(), it.peer_role.as_ref()))
@@ -185,9 +186,24 @@ impl Graph {
         let to = self.node(message.receiver(), peer_role, message, society);
         let slot = self.edges.entry([from, to]);
         let edge = slot.index() as u32;
-        let traffic = slot.or_default();
-        if let Some(label) = shape.and_then(|it| it.label.as_ref()) {
-            traffic.note(label);
+        slot.or_default();
+        edge
+    }
+
+    /// Counts all that is known of a message at once.
+    #[inline]
+    pub(crate) fn count(&mut self, edge: u32, message: &Tracked, label: Option<&Name>) {
+        let (traffic, text) = (&mut self.edges[edge as usize], None);
+        label.inspect(|label| traffic.note(label));
+        traffic.count(&Fact::Sent { message, text }, message);
+        traffic.count(&Fact::Settled(message), message);
+        traffic.count(&Fact::Ended(message), message);
+    }
+
+    fn open(&mut self, message: &Tracked, society: &Society) -> u32 {
+        let edge = self.edge(message, society);
+        if let Some(label) = message.shape().and_then(|it| it.label.as_ref()) {
+            self.edges[edge as usize].note(label);
         }
         let facts = 1 + u8::from(message.ending.is_some());
         self.open.insert(message.number, (edge, facts));
@@ -213,20 +229,25 @@ impl View for Graph {
             Fact::Settled(message) | Fact::Ended(message) => (self.close(message), message),
             _ => return,
         };
-        let Some(edge) = edge else { return };
-        let traffic = &mut self.edges[edge as usize];
-        traffic.messages.count(fact);
+        if let Some(edge) = edge {
+            self.edges[edge as usize].count(fact, message);
+        }
+    }
+}
+
+impl Traffic {
+    #[inline(always)]
+    fn count(&mut self, fact: &Fact<'_>, message: &Tracked) {
+        self.messages.count(fact);
         if message.ending.is_some() {
-            let (counts, latencies) = &mut **traffic.requests.get_or_insert_default();
+            let (counts, latencies) = &mut **self.requests.get_or_insert_default();
             counts.count(fact);
             if let (Fact::Ended(_), Some(ns)) = (fact, message.latency_ns()) {
                 latencies.add(ns);
             }
         }
     }
-}
 
-impl Traffic {
     fn note(&mut self, label: &Name) {
         if let Some((_, count)) = self.labels.iter_mut().find(|(it, _)| it == label) {
             *count += 1;

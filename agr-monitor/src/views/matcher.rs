@@ -5,7 +5,7 @@ use foldhash::HashSet;
 
 use super::subject::Subject;
 use super::{Filter, Unmatched};
-use crate::{Entry, Fact, Fate, Society, Tracked, View};
+use crate::{AgentInfo, Entry, Fact, Fate, Society, Tracked, View};
 
 /// A [`Filter`] at work on one run.
 ///
@@ -118,6 +118,24 @@ impl Matcher {
         self.named.iter().copied().chain(self.by_id).collect()
     }
 
+    /// The agents whose type stands in for the `role` where a message names none.
+    pub(crate) fn typecast(&self) -> impl Iterator<Item = AgentId> {
+        self.typecast.iter().copied()
+    }
+
+    /// Learns of an agent's name and type.
+    pub(crate) fn meet(&mut self, agent: &AgentInfo) {
+        let type_name = agent.type_name.as_deref();
+        let wanted = self.filter.agent.as_deref();
+        if wanted.is_some_and(|it| agent.name == it || type_name == Some(it)) {
+            self.named.insert(agent.id);
+        }
+        if type_name.is_some() && type_name == self.filter.role.as_deref() {
+            self.typecast.insert(agent.id);
+            self.seen.role = true;
+        }
+    }
+
     pub(super) fn is_empty(&self) -> bool {
         self.is_empty
     }
@@ -197,15 +215,7 @@ impl View for Matcher {
         if entry.shape.kind == Kind::Launch
             && let Some(agent) = society.agent(entry.peer)
         {
-            let type_name = agent.type_name.as_deref();
-            let wanted = self.filter.agent.as_deref();
-            if wanted.is_some_and(|it| agent.name == it || type_name == Some(it)) {
-                self.named.insert(agent.id);
-            }
-            if type_name.is_some() && type_name == self.filter.role.as_deref() {
-                self.typecast.insert(agent.id);
-                self.seen.role = true;
-            }
+            self.meet(agent);
         }
         self.observe(&Subject::of_entry(entry, society));
     }

@@ -115,7 +115,7 @@ impl Serialize for Messages {
 }
 
 impl MessageRow {
-    pub(super) fn new(message: &Tracked, text: Option<&str>, society: &Society) -> Self {
+    pub(crate) fn new(message: &Tracked, text: Option<&str>, society: &Society) -> Self {
         let (shape, group) = (message.shape(), message.group());
         Self {
             id: message.id.some(),

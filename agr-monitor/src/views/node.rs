@@ -49,7 +49,7 @@ pub enum NodeKind {
 
 /// In the order of output.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) enum Key {
+pub(crate) enum Key {
     Agent(AgentId),
     Role(Name),
     /// Nothing for the agents that have joined none.

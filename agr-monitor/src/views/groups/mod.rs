@@ -45,14 +45,18 @@ impl Verdicts {
     fn of<'a>(requests: impl IntoIterator<Item = &'a RoleRequests>) -> Self {
         let mut verdicts = Self::default();
         for &RoleRequests { outcome, count, .. } in requests {
-            if took_effect(outcome) {
-                verdicts.accepted += count;
-            } else if was_refused(outcome) {
-                verdicts.rejected += count;
-                *verdicts.rejections.entry(outcome).or_default() += count;
-            }
+            verdicts.add(outcome, count);
         }
         verdicts
+    }
+
+    pub(crate) fn add(&mut self, outcome: Outcome, count: u64) {
+        if took_effect(outcome) {
+            self.accepted += count;
+        } else if was_refused(outcome) {
+            self.rejected += count;
+            *self.rejections.entry(outcome).or_default() += count;
+        }
     }
 }
 

@@ -14,7 +14,7 @@ const ROLES_SHOWN: usize = 16;
 type Site = (Kind, Option<Name>, Option<Name>, Option<u32>);
 
 #[derive(Clone, Debug, Default)]
-pub(super) struct Activity {
+pub(crate) struct Activity {
     /// In how many groups it holds each role.
     held: BTreeMap<Name, u64>,
     /// The receipt of the message that it is handling.

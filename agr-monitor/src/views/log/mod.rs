@@ -8,7 +8,7 @@ mod tests;
 use agr_core::{AgentId, Group, Kind, Outcome, Role};
 use foldhash::HashMap;
 
-use activity::Activity;
+pub(crate) use activity::Activity;
 pub use line::{Happening, LogLine};
 
 use super::{Filter, Matcher};
@@ -75,7 +75,9 @@ impl<L: Extend<LogLine>> Log<L> {
             let activity = self.activities.entry(entry.agent).or_default();
             match kind {
                 Kind::Receive if took_effect(entry.shape.outcome) => activity.handle(Some(&line)),
-                Kind::Action | Kind::Event => activity.place(&mut line, entry.cause),
+                Kind::Action | Kind::Event | Kind::Publish => {
+                    activity.place(&mut line, entry.cause)
+                }
                 _ if Phase::of(kind).is_some() => activity.handle(None),
                 _ => {}
             }
@@ -137,16 +139,8 @@ impl<L: Extend<LogLine>> View for Log<L> {
     fn entry(&mut self, entry: &Entry<'_>, society: &Society) {
         self.matcher.entry(entry, society);
         let (kind, outcome) = (entry.shape.kind, entry.shape.outcome);
-        let destroys = matches!(
-            kind,
-            Kind::DestroyRole | Kind::DestroyGroup | Kind::DestroyCommunity
-        );
-        self.destroyer = destroys.then_some(entry.agent);
-        let affected = match kind {
-            Kind::Launch | Kind::Kill | Kind::Restart => entry.peer.some(),
-            Kind::Discard => society.message(entry.message).map(|message| message.sender),
-            _ => None,
-        };
+        self.destroyer = destroys_roles(kind).then_some(entry.agent);
+        let affected = affected_by(entry, society);
         if !self.matcher.names_agent(entry.agent)
             && !affected.is_some_and(|id| self.matcher.names_agent(id))
         {
@@ -154,7 +148,7 @@ impl<L: Extend<LogLine>> View for Log<L> {
         }
         let line = self.line(entry, society);
         let is_kept = match kind {
-            Kind::Action | Kind::Event => self.keeps_action(&line),
+            Kind::Action | Kind::Event | Kind::Publish => self.keeps_action(&line),
             _ => self.matcher.keeps_entry(entry, society),
         };
         let request = match kind {
@@ -208,6 +202,22 @@ impl<L: Extend<LogLine>> View for Log<L> {
 
     fn needs(&self) -> Option<&Filter> {
         Some(self.matcher.filter())
+    }
+}
+
+pub(crate) fn destroys_roles(kind: Kind) -> bool {
+    matches!(
+        kind,
+        Kind::DestroyRole | Kind::DestroyGroup | Kind::DestroyCommunity
+    )
+}
+
+/// The other agent in whose log an entry's line belongs.
+pub(crate) fn affected_by(entry: &Entry<'_>, society: &Society) -> Option<AgentId> {
+    match entry.shape.kind {
+        Kind::Launch | Kind::Kill | Kind::Restart => entry.peer.some(),
+        Kind::Discard => society.message(entry.message).map(|message| message.sender),
+        _ => None,
     }
 }
 
