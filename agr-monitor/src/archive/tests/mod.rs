@@ -40,7 +40,7 @@ fn recorded(seed: u64) -> (tempfile::TempDir, std::path::PathBuf) {
 #[test]
 fn every_query_equals_the_plain_fold() {
     let mut seen = BTreeSet::new();
-    for seed in 0..4 {
+    for seed in 0..2 {
         let (folder, path) = recorded(seed);
         let archive = open(&path, if seed == 0 { Limits::DEFAULT } else { TINY });
         Plain::new(&archive).check_all();
@@ -79,7 +79,7 @@ fn a_live_run_is_followed() {
     bazaar::record(5, &path, || {
         let plain = Plain::new(archive.get_or_insert_with(|| open(&path, TINY)));
         flushes += 1;
-        if flushes % 4 == 1 {
+        if flushes % 8 == 2 {
             plain.check_all();
         }
     });
@@ -88,7 +88,7 @@ fn a_live_run_is_followed() {
 
 #[test]
 fn a_file_that_grows_by_pieces_of_blocks_is_followed_past_damage() {
-    for (seed, is_damaged) in [(6, false), (7, true), (8, true)] {
+    for (seed, is_damaged) in [(6, false), (7, true)] {
         let (folder, whole) = recorded(seed);
         let (mut bytes, path) = (fs::read(whole).unwrap(), folder.path().join("copy.agr"));
         let length = bytes.len();

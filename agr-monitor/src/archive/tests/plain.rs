@@ -230,6 +230,9 @@ impl<'a> Plain<'a> {
             };
             let (mut society, mut log) = (Society::new(), Log::new(filter));
             self.file.replay(&mut society.feeding(&mut log)).unwrap();
+            // The filter dates a late reply by its request, and a page by its own time.
+            let mut plain = log.into_lines();
+            plain.retain(|line| until_ns.is_none_or(|ns| line.time_ns <= ns));
             let mut query = EventQuery {
                 agent,
                 until_ns,
@@ -245,7 +248,7 @@ impl<'a> Plain<'a> {
                     break;
                 }
             }
-            for (mut line, mut expected) in lines.iter().cloned().zip(log.lines().iter().cloned()) {
+            for (mut line, mut expected) in lines.iter().cloned().zip(plain.iter().cloned()) {
                 // Past a gap the fold forgets which message an action handles, and the index does not.
                 if has_gaps && matches!(line.what, Happening::Did(Kind::Action | Kind::Publish)) {
                     for it in [&mut line, &mut expected] {
@@ -254,7 +257,7 @@ impl<'a> Plain<'a> {
                 }
                 assert_eq!(line, expected, "{query:?}");
             }
-            assert_eq!(lines.len(), log.lines().len(), "{query:?}");
+            assert_eq!(lines.len(), plain.len(), "{query:?}");
         }
     }
 
