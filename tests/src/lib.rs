@@ -10,6 +10,11 @@ macro_rules! pages {
 
 pages! {
     readme = "README.md",
+    attributes = "docs/attributes.md",
+    cli = "docs/cli.md",
+    monitor = "docs/monitor.md",
+    spans = "docs/spans.md",
+    views = "docs/views.md",
     dashboard = "docs/dashboard.md",
     guide = "docs/guide.md",
     archive = "docs/archive.md",

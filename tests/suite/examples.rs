@@ -174,3 +174,25 @@ fn a_custom_subscriber_needs_agr_core_alone() {
         "1 x - -> butler: Order (NOT_ROLE)\n3 x cashier -> customer: Receipt (ok)\n3 x customer -> cashier: Order (ok)\n"
     );
 }
+
+#[test]
+fn the_readmes_program_runs_in_a_new_crate_and_records_its_conversation() {
+    let readme = std::fs::read_to_string(root().join("README.md")).unwrap();
+    let source = readme.split("```rust,no_run\n").nth(1).unwrap();
+    let dependencies = r#"
+        agr-core = { path = "ROOT/agr-core" }
+        agr-monitor = { path = "ROOT/agr-monitor" }
+        tokio = { version = "1", features = ["macros", "rt-multi-thread"] }
+    "#;
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("run.agr");
+    let mut run = scratch_crate("bakery", dependencies, source.split("```").next().unwrap());
+    stdout_of(run.env("AGR_RECORD", &path).env("AGR_DASHBOARD", "off"));
+
+    let summary = Recording::open(path).unwrap().summary().unwrap();
+    assert!(summary.complete);
+    assert_eq!(
+        (summary.messages.received, summary.requests.answered),
+        (2, 1)
+    );
+}

@@ -67,7 +67,9 @@ async fn organisation(browser: &Browser) {
     browser.sees("#members", "no groups at 0.000000s").await;
     browser.until("location.search === '?at=0.000000s'").await;
     browser.press(RIGHT).await;
-    browser.until("$('#slider').valueAsNumber === Math.ceil($('#slider').max / 100)").await;
+    browser
+        .until("$('#slider').valueAsNumber === Math.ceil($('#slider').max / 100)")
+        .await;
     browser.press("p").await;
     browser.until("location.search === ''").await;
     browser.is_clean().await;
