@@ -53,6 +53,8 @@ ids! {
 impl AgentId {
     /// The program around the agents, which is answerable for what no agent did.
     pub const HOST: Self = Self(0);
+    /// Stands for a sender or launcher that the platform does not name.
+    pub const UNKNOWN: Self = Self((1 << 47) - 1);
 
     /// An id that nobody has had.
     pub fn fresh() -> Self {

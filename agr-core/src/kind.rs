@@ -110,6 +110,8 @@ macro_rules! with_kinds {
                 Refuse = "refuse",
                 /// `message` left `agent`'s mailbox unread.
                 Discard = "discard",
+                /// `agent` has written to `peer`; the platform does not say what, or how often.
+                Contact = "contact",
             }
             Organization "agr::organization" DEBUG {
                 /// `agent` asked to create a group; `label` is `secured` if it has a gatekeeper.

@@ -14,6 +14,9 @@ pub mod prelude;
 mod record;
 #[cfg(feature = "runtime")]
 mod runtime;
+#[cfg(feature = "tokio")]
+pub mod sync;
+mod unseen;
 pub mod weave;
 
 pub use agr_macros::{Message, action, agent, pointcut};
@@ -25,5 +28,7 @@ pub use outcome::{Outcome, Refusal};
 pub use record::{OwnedRecord, Record, TEXT_LIMIT_BYTES, Text};
 #[cfg(feature = "runtime")]
 pub use runtime::*;
+pub use unseen::Unseen;
+pub use weave::foreign::Stamp;
 #[doc(hidden)]
 pub use weave::support as __private;

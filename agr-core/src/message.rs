@@ -13,6 +13,12 @@ pub trait Message: Send + 'static {
     /// Writes the fields marked `#[message(show)]`. No other content is ever recorded.
     #[inline]
     fn show(&self, _text: &mut Text) {}
+
+    /// Its field of type [`Stamp`](crate::Stamp), if it has one.
+    #[inline]
+    fn stamp(&mut self) -> Option<&mut crate::Stamp> {
+        None
+    }
 }
 
 macro_rules! labelled {

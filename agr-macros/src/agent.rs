@@ -4,9 +4,10 @@ use proc_macro2::{Span, TokenStream};
 use quote::ToTokens;
 use syn::{Error, Result, parse_quote};
 
+use crate::actor::Trait;
 use crate::arguments::CratePath;
 use crate::expand::{self, Activity};
-use crate::item::{Container, ContainerKind, Function, Item, has_attribute};
+use crate::item::{ContainerKind, Function, Item, has_attribute};
 
 /// The variant of `Kind` for a method that is a phase.
 pub fn phase_of(function: &Function) -> Option<&'static str> {
@@ -22,18 +23,23 @@ pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream
         error |= name == "error";
         Ok(name == "error")
     })?;
-    let Item::Container(
-        mut block @ Container {
-            kind: ContainerKind::Impl { .. },
-            ..
-        },
-    ) = Item::whole(tokens)
-    else {
-        return Err(Error::new(
-            Span::call_site(),
-            "`#[agent]` goes on an `impl`, such as `impl Agent for Broker`",
-        ));
+    let mut block = match Item::whole(tokens) {
+        Item::Container(block) if matches!(block.kind, ContainerKind::Impl { .. }) => block,
+        Item::Function(mut function) if function.signature.asyncness.is_some() => {
+            if expand::IS_WOVEN {
+                expand::weave_task(&mut function, &core);
+            }
+            return Ok(function.into_token_stream());
+        }
+        _ => {
+            let message = "`#[agent]` goes on an `impl`, such as `impl Agent for Broker`, or on an `async fn`";
+            return Err(Error::new(Span::call_site(), message));
+        }
     };
+    let is_phase = |item: &Item| matches!(item, Item::Function(it) if phase_of(it).is_some());
+    if let Some(of_actor) = Trait::of(&block).filter(|_| !block.items.iter().any(is_phase)) {
+        return of_actor.weave(block, &core, error);
+    }
     // An agent may leave all its phases to the trait's defaults.
     let mut is_agent =
         matches!(&block.kind, ContainerKind::Impl { of_trait: Some(name) } if name == "Agent");

@@ -28,7 +28,7 @@ pub struct Function {
 /// An `impl`, a `trait` or an inline `mod`.
 pub struct Container {
     pub attributes: Vec<Attribute>,
-    header: TokenStream,
+    pub header: TokenStream,
     pub kind: ContainerKind,
     /// The name of the type, trait or module, without its path or generics.
     pub name: String,

@@ -4,6 +4,7 @@
 //! on, and `expand` rewrites one function around the advice that the attribute chose.
 
 mod action;
+mod actor;
 mod agent;
 mod arguments;
 mod entry_point;
@@ -34,11 +35,21 @@ pub fn action(arguments: TokenStream, item: TokenStream) -> TokenStream {
 
 /// Records the phases of an agent: the methods `activate`, `live` and `end` of the `impl` below.
 ///
+/// On an `async fn`, it makes each call an agent. On the `impl`s of a kameo, ractor or actix actor,
+/// it makes the actor an agent, and records the messages that it handles.
+///
 /// `#[agent(error)]` also records the text of an error that a phase returns. `crate = path` says
 /// where agr-core is, if it is not a direct dependency.
 #[proc_macro_attribute]
 pub fn agent(arguments: TokenStream, item: TokenStream) -> TokenStream {
     apply(agent::expand, arguments, item)
+}
+
+/// What `#[agent]` puts on each method of another framework's actor.
+#[doc(hidden)]
+#[proc_macro_attribute]
+pub fn actor_method(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(actor::expand_method, arguments, item)
 }
 
 /// Marks a primitive of a platform, whose records name the line that called it.

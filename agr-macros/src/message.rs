@@ -8,12 +8,14 @@ use syn::{Attribute, Data, DeriveInput, Error, Fields, Member, Result, Type, par
 
 use crate::arguments::CratePath;
 use crate::expand::local;
+use crate::item::bare;
 
 /// A struct, or one variant of an enum.
 struct Case<'a> {
     path: TokenStream,
     label: String,
     shown: Vec<(Member, &'a Type)>,
+    fields: &'a Fields,
 }
 
 pub fn expand(input: &DeriveInput) -> TokenStream {
@@ -38,6 +40,7 @@ fn cases<'a>(input: &'a DeriveInput, core: &mut CratePath) -> Result<Vec<Case<'a
                 path: quote!(Self),
                 label: name.to_string(),
                 shown,
+                fields: &data.fields,
             }])
         }
         Data::Enum(data) => data
@@ -51,6 +54,7 @@ fn cases<'a>(input: &'a DeriveInput, core: &mut CratePath) -> Result<Vec<Case<'a
                     path: quote!(Self::#ident),
                     label: format!("{name}::{}", ident.unraw()),
                     shown,
+                    fields: &variant.fields,
                 })
             })
             .collect(),
@@ -68,7 +72,7 @@ fn shown_fields<'a>(
 ) -> Result<Vec<(Member, &'a Type)>> {
     let mut shown = Vec::new();
     for (member, field) in fields.members().zip(fields) {
-        if is_shown(&field.attrs, core)? || show_all {
+        if is_shown(&field.attrs, core)? || show_all && !is_stamp(&field.ty) {
             shown.push((member, &field.ty));
         }
     }
@@ -113,7 +117,7 @@ fn implement(input: &DeriveInput, core: &CratePath, cases: &[Case<'_>]) -> Token
             .map(|Case { path, label, .. }| quote!(#path { .. } => #label));
         quote!(match self { #(#arms,)* })
     };
-    let show = show_method(core, cases);
+    let (show, stamp) = (show_method(core, cases), stamp_method(core, cases));
     quote! {
         #[automatically_derived]
         impl #parameters #core::Message for #name #arguments #bounds {
@@ -123,6 +127,7 @@ fn implement(input: &DeriveInput, core: &CratePath, cases: &[Case<'_>]) -> Token
             }
 
             #show
+            #stamp
         }
     }
 }
@@ -148,6 +153,32 @@ fn show_method(core: &CratePath, cases: &[Case<'_>]) -> Option<TokenStream> {
             #[allow(irrefutable_let_patterns)]
             fn show(&self, #text: &mut #core::Text) {
                 #(#fields)*
+            }
+        }
+    })
+}
+
+/// Whether a type goes by the name of ours. The generated code checks that it is.
+fn is_stamp(of: &Type) -> bool {
+    let is_named = |last: &syn::PathSegment| last.ident == "Stamp" && last.arguments.is_none();
+    matches!(bare(of), Type::Path(path) if path.path.segments.last().is_some_and(is_named))
+}
+
+fn stamp_method(core: &CratePath, cases: &[Case<'_>]) -> Option<TokenStream> {
+    let stamp = local("__stamp");
+    let arms = cases.iter().filter_map(|Case { path, fields, .. }| {
+        let (member, _) = fields
+            .members()
+            .zip(*fields)
+            .find(|(_, field)| is_stamp(&field.ty))?;
+        Some(quote!(#path { #member: #stamp, .. } => <dyn ::core::any::Any>::downcast_mut(#stamp),))
+    });
+    let arms: Vec<_> = arms.collect();
+    (!arms.is_empty()).then(|| {
+        quote! {
+            #[allow(unreachable_patterns)]
+            fn stamp(&mut self) -> ::core::option::Option<&mut #core::Stamp> {
+                match self { #(#arms)* _ => ::core::option::Option::None }
             }
         }
     })

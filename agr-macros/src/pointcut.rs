@@ -16,7 +16,9 @@ const KINDS: [(&[&str], bool); 4] = [
         cfg!(feature = "monitor-lifecycle"),
     ),
     (
-        &["send", "request", "receive", "give_up", "refuse", "discard"],
+        &[
+            "send", "request", "receive", "give_up", "refuse", "discard", "contact",
+        ],
         cfg!(feature = "monitor-messaging"),
     ),
     (

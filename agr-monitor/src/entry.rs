@@ -136,6 +136,8 @@ pub enum Notice {
     NotWoven(Family),
     /// The program's own subscriber lacks the monitor's layer, so what agents logged is not here.
     EventsUnseen,
+    /// The program's platform does not tell this.
+    Unseen(agr_core::Unseen),
     /// The run ended in good order. Nothing follows.
     Sealed,
 }

@@ -16,6 +16,7 @@ pages! {
     spans = "docs/spans.md",
     views = "docs/views.md",
     dashboard = "docs/dashboard.md",
+    platforms = "docs/platforms/README.md",
     guide = "docs/guide.md",
     archive = "docs/archive.md",
     diagrams = "docs/diagrams.md",

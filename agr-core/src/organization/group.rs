@@ -20,6 +20,8 @@ pub struct GroupState<Seat> {
     /// Members by the turn at which they joined. Those who left are skipped, and swept out in bulk.
     seniority: VecDeque<(u64, AgentId)>,
     turns: u64,
+    /// If not, `manager` is a role like any other.
+    pub(super) has_succession: bool,
 }
 
 /// A role that somebody holds.
@@ -66,6 +68,7 @@ impl<Seat> GroupState<Seat> {
             members: HashMap::default(),
             seniority: VecDeque::new(),
             turns: 0,
+            has_succession: true,
         }
     }
 
@@ -170,7 +173,7 @@ impl<Seat> GroupState<Seat> {
         witness: &mut impl Witness<Seat>,
     ) -> Result<Option<u32>, Refusal> {
         let left = self.release(agent, self.locate(role)?, witness)?;
-        if *role == Name::MANAGER {
+        if *role == Name::MANAGER && self.has_succession {
             self.appoint_successor(agent, witness);
         }
         Ok(left)
@@ -189,7 +192,7 @@ impl<Seat> GroupState<Seat> {
             self.vacate(hold, witness);
         }
         self.sweep_seniority();
-        if was_manager {
+        if was_manager && self.has_succession {
             self.appoint_successor(agent, witness);
         }
         Ok(member.place)

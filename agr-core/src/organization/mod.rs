@@ -174,6 +174,26 @@ impl<Seat> Organization<Seat> {
         Ok(())
     }
 
+    /// Notes that `agent` was given a role, by whatever rules. No role is reserved; a group that
+    /// did not exist comes to, with no manager and no succession.
+    pub fn observe_grant(
+        &mut self,
+        agent: AgentId,
+        group: &Group,
+        role: &Name,
+        witness: &mut impl Witness<Seat>,
+    ) {
+        let key = self.locate(group).unwrap_or_else(|_| {
+            let key = self.insert_group(group);
+            self.groups[key as usize].has_succession = false;
+            key
+        });
+        // A group whose manager is asked for does not follow our rules.
+        self.groups[key as usize].has_succession &= *role != Name::MANAGER;
+        // It can only hold the role already.
+        let _ = self.seat(agent, key, role, witness);
+    }
+
     /// The group of that name.
     #[inline]
     pub fn group(&self, group: &Group) -> Result<&GroupState<Seat>, Refusal> {
@@ -227,12 +247,17 @@ impl<Seat> Organization<Seat> {
         if self.locate(group).is_ok() {
             return Err(Refusal::AlreadyGroup);
         }
+        let key = self.insert_group(group);
+        self.seat(agent, key, &Name::MANAGER, witness)
+    }
+
+    fn insert_group(&mut self, group: &Group) -> Key {
         let key = self.groups.insert(GroupState::new(group.clone())) as Key;
         self.communities
             .entry(group.community.clone())
             .or_default()
             .insert(group.name.clone(), key);
-        self.seat(agent, key, &Name::MANAGER, witness)
+        key
     }
 
     fn request_role(

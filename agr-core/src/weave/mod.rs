@@ -4,6 +4,8 @@
 //! which goes to a [`Sink`] and, if a subscriber wants it, into a span. The [`Scope`] of the
 //! thread says which agent is running.
 
+#[doc(hidden)]
+pub mod foreign;
 mod join_point;
 mod receipt;
 mod scope;

@@ -13,6 +13,9 @@ pub trait Sink: Sync {
     /// Takes one record.
     fn record(&self, record: &Record<'_>);
 
+    /// Learns what the platform does not tell. The same may be said many times.
+    fn unseen(&self, _what: crate::Unseen) {}
+
     /// The sink that a kernel made on this thread is to keep, if not this one. It is for a sink
     /// that chooses by the thread, since the kernel's agents run on others.
     fn for_kernel(&self) -> Option<&'static dyn Sink> {

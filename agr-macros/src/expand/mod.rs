@@ -4,6 +4,7 @@
 
 mod activity;
 mod exits;
+mod foreign;
 pub mod parameters;
 mod primitive;
 mod shape;
@@ -13,6 +14,7 @@ use quote::{quote, quote_spanned};
 use syn::{Error, Result, parse_quote};
 
 pub use self::activity::Activity;
+pub use self::foreign::{Hook, IS_WOVEN, weave_task};
 pub use self::primitive::{Primitive, bind_join_point};
 use self::shape::{Output, Shape};
 use crate::arguments::CratePath;

@@ -110,6 +110,7 @@ pub(super) fn spawn(
             .map(|&family| Notice::NotWoven(family))
             .collect(),
         noted_events_unseen: false,
+        noted_unseen: 0,
         drops: DropReports::default(),
     };
     let thread = thread::Builder::new()
@@ -146,6 +147,7 @@ struct Collector {
     /// For the start of the next round.
     notices: Vec<Notice>,
     noted_events_unseen: bool,
+    noted_unseen: u64,
     drops: DropReports,
 }
 
@@ -177,6 +179,13 @@ impl Collector {
             self.noted_events_unseen = true;
             self.notices.push(Notice::EventsUnseen);
         }
+        let news = hub.unseen.load(Relaxed) & !self.noted_unseen;
+        self.noted_unseen |= news;
+        let unseen = agr_core::Unseen::ALL
+            .iter()
+            .filter(|&&what| news >> what as u64 & 1 == 1);
+        self.notices
+            .extend(unseen.map(|&what| Notice::Unseen(what)));
         let views = self.watched.views.lock();
         let mut views = views.borrow_mut();
         let mut tee = Tee {

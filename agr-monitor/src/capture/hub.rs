@@ -16,7 +16,7 @@ use super::clock::Clock;
 use super::lane::Lane;
 use super::pulse::Pulse;
 use super::tap::Tap;
-use super::{Pressure, layer, route, say, settings::Settings};
+use super::{Pressure, route, say, settings::Settings, standby};
 
 /// A thread's lanes, one for each monitor that it has recorded to.
 type Lanes = RefCell<Vec<(&'static Hub, Lane)>>;
@@ -31,6 +31,8 @@ pub(super) struct Hub {
     pub strays: AtomicU64,
     /// Whether an agent has run under a subscriber without our layer, or a filter hides events from it.
     pub events_unseen: AtomicBool,
+    /// A bit for each thing that the platform does not tell.
+    pub unseen: AtomicU64,
     clock: Clock,
     closed: AtomicBool,
     reported_late: AtomicBool,
@@ -49,6 +51,7 @@ impl Hub {
             collector: OnceLock::new(),
             strays: AtomicU64::new(0),
             events_unseen: AtomicBool::new(false),
+            unseen: AtomicU64::new(0),
             clock: Clock::start(),
             closed: AtomicBool::new(false),
             reported_late: AtomicBool::new(false),
@@ -158,12 +161,9 @@ impl Hub {
     /// Sees to it that what agents log is collected, or that the recording says it was not.
     #[cold]
     fn look_for_layer(&self, record: &Record<'_>) {
-        let agent_runs = record.agent != AgentId::HOST;
-        if self.settings.subscribes_late
-            && (agent_runs || record.kind == Kind::Launch)
-            && let Some(this) = self.this.get()
-        {
-            layer::subscribe_if_nobody_has(this);
+        let agent_runs = record.agent != AgentId::HOST && record.agent != AgentId::UNKNOWN;
+        if self.settings.subscribes_late && (agent_runs || record.kind == Kind::Launch) {
+            standby::settle();
         }
         if agent_runs && !route::reaches(self) {
             self.events_unseen.store(true, Relaxed);
@@ -184,6 +184,13 @@ impl Sink for Hub {
         // Every thread and call site starts with a new shape, so checking only then misses none.
         if self.take(record) {
             self.look_for_layer(record);
+        }
+    }
+
+    fn unseen(&self, what: agr_core::Unseen) {
+        let bit = 1 << what as u64;
+        if self.unseen.load(Relaxed) & bit == 0 {
+            self.unseen.fetch_or(bit, Relaxed);
         }
     }
 }

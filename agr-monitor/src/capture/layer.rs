@@ -1,20 +1,20 @@
 //! The tracing layer: it collects agr's spans, whoever emits them, and the events that agents log.
 
+use std::sync::OnceLock;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Once, OnceLock};
 
 use agr_core::weave::Scope;
 use agr_core::{AgentId, Kind, Outcome, OwnedRecord};
 use foldhash::HashMap;
 use parking_lot::Mutex;
 use tracing::level_filters::LevelFilter;
-use tracing::subscriber::NoSubscriber;
-use tracing::{Dispatch, Event, Metadata, Subscriber, dispatcher, span};
+use tracing::{Dispatch, Event, Metadata, Subscriber, span};
 use tracing_subscriber::filter::filter_fn;
-use tracing_subscriber::layer::{Context, Layer, SubscriberExt};
-use tracing_subscriber::registry::{LookupSpan, Registry};
+use tracing_subscriber::layer::{Context, Layer};
+use tracing_subscriber::registry::LookupSpan;
 
 use super::event::Logged;
+use super::frameworks;
 use super::hub::Hub;
 use super::probe;
 use super::route::{self, SubscriberId};
@@ -33,7 +33,7 @@ where
         subscriber: OnceLock::new(),
         open: Mutex::default(),
     };
-    layer.with_filter(filter)
+    frameworks::layer(hub).and_then(layer.with_filter(filter))
 }
 
 fn wants(settings: &Settings, site: &Metadata<'_>) -> bool {
@@ -43,17 +43,6 @@ fn wants(settings: &Settings, site: &Metadata<'_>) -> bool {
             && (settings.from_spans || !OwnedRecord::is_woven(site))
     } else {
         *site.level() <= settings.event_level
-    }
-}
-
-/// Sets a global subscriber with our layer alone, unless the program has one.
-pub(super) fn subscribe_if_nobody_has(hub: &'static Hub) {
-    static SUBSCRIBE: Once = Once::new();
-    if dispatcher::get_default(Dispatch::is::<NoSubscriber>) {
-        SUBSCRIBE.call_once(|| {
-            // Losing a race to the program's own subscriber is as good as coming second.
-            let _ = tracing::subscriber::set_global_default(Registry::default().with(new(hub)));
-        });
     }
 }
 

@@ -12,6 +12,7 @@ mod collector;
 mod disk;
 mod error;
 mod event;
+mod frameworks;
 mod hub;
 mod lane;
 mod layer;
@@ -24,6 +25,7 @@ mod pulse;
 mod route;
 mod settings;
 mod slot;
+mod standby;
 mod tap;
 #[cfg(test)]
 mod tests;

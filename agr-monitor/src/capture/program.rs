@@ -42,6 +42,7 @@ fn start(prints_summary: bool) -> Option<Box<dyn Any + Send>> {
         None => return None,
     };
     monitor.install();
+    super::standby::start(monitor.link.hub);
     Some(Box::new(Program {
         monitor: Some(monitor),
         prints_summary,

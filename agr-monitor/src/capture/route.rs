@@ -96,6 +96,10 @@ impl Sink for Router {
         read(|routes| routes.deliver(record));
     }
 
+    fn unseen(&self, what: agr_core::Unseen) {
+        read(|routes| routes.layers_here().for_each(|hub| hub.unseen(what)));
+    }
+
     /// A scoped subscriber is not the default on the workers that will run the kernel's agents.
     fn for_kernel(&self) -> Option<&'static dyn Sink> {
         let here = read(|routes| routes.layers_here().collect::<Vec<_>>());
@@ -128,6 +132,10 @@ impl Sink for Several {
     fn record(&self, record: &Record<'_>) {
         let open = self.0.iter().filter(|hub| !hub.is_closed());
         open.for_each(|hub| hub.record(record));
+    }
+
+    fn unseen(&self, what: agr_core::Unseen) {
+        self.0.iter().for_each(|hub| hub.unseen(what));
     }
 }
 

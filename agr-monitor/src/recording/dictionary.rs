@@ -18,6 +18,7 @@ const STRING_COUNT_LIMIT: usize = 4 * ITEM_LIMIT;
 const GAP: &str = "gap";
 const NOT_WOVEN: &str = "not_woven";
 const EVENTS_UNSEEN: &str = "events_unseen";
+const UNSEEN: &str = "unseen";
 
 /// `text` within the limit. A cut one ends in a digest of the whole, so that two groups stay two.
 #[inline]
@@ -100,6 +101,7 @@ impl Draft {
                 Notice::Gap { records } => (GAP, None, records),
                 Notice::NotWoven(family) => (NOT_WOVEN, Some(family.name()), 0),
                 Notice::EventsUnseen => (EVENTS_UNSEEN, None, 0),
+                Notice::Unseen(what) => (UNSEEN, Some(what.name()), 0),
                 // Only the seal says so.
                 Notice::Sealed => continue,
             };
@@ -231,6 +233,9 @@ impl Strings {
                 .and_then(|word| Family::from_name(&word))
                 .map(Notice::NotWoven),
             EVENTS_UNSEEN => Some(Notice::EventsUnseen),
+            UNSEEN => word
+                .and_then(|word| agr_core::Unseen::from_name(&word))
+                .map(Notice::Unseen),
             _ => None,
         };
         Ok((position, notice))

@@ -37,8 +37,8 @@ fn cells(edge: &Edge, _: Screen) -> Vec<Cell> {
     vec![
         Cell::new(&edge.sender),
         Cell::new(&edge.receiver),
-        Cell::new(edge.messages.sent),
-        Cell::new(edge.messages.received),
+        Cell::new(edge.count(edge.messages.sent)),
+        Cell::new(edge.count(edge.messages.received)),
         Cell::new(trouble(edge)).styled(WARNING),
         Cell::maybe(edge.latency.map(|latency| duration(latency.p50_ns))),
         Cell::maybe(edge.latency.map(|latency| duration(latency.p99_ns))),
@@ -69,7 +69,7 @@ pub(crate) fn caption(edge: &Edge) -> String {
     join(
         ", ",
         [
-            Some(format!("{} sent", edge.messages.sent)),
+            Some(format!("{} sent", edge.count(edge.messages.sent))),
             Some(trouble(edge)),
             reply,
         ],

@@ -121,6 +121,7 @@ pub(crate) fn what(line: &LogLine) -> String {
             Kind::Discard => vec![said("lose"), label, with_peer("from")],
             Kind::GiveUp => vec![said("stop waiting on"), label, with_peer("to")],
             Kind::Refuse => vec![said("fail to deliver"), label, with_peer("to")],
+            Kind::Contact => vec![said("write"), with_peer("to"), said("(uncounted)")],
             Kind::Action => vec![name, word(&line.function), text],
             Kind::Event => vec![said("log"), label, text],
             Kind::Publish => vec![name, label, said("="), text],

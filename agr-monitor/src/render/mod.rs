@@ -14,6 +14,7 @@ mod safe;
 mod summary;
 mod table;
 mod units;
+mod unseen;
 #[cfg(feature = "dashboard")]
 pub(crate) mod wording;
 mod xml;

@@ -66,8 +66,10 @@ pub fn warnings(report: &Integrity, notices: &Notices, families: &[Family]) -> V
     warnings
 }
 
-/// A sentence for each of these `families` that the program was built without.
+/// A sentence for each of these `families` that the program was built without, and for what
+/// its platform does not tell of them.
 pub(crate) fn not_woven(notices: &Notices, families: &[Family]) -> Vec<String> {
+    let unseen = super::unseen::remarks(notices).filter(|_| families.contains(&Family::Messaging));
     let absent = families
         .iter()
         .filter(|family| notices.not_woven.contains(family));
@@ -75,6 +77,7 @@ pub(crate) fn not_woven(notices: &Notices, families: &[Family]) -> Vec<String> {
         .map(|family| {
             format!("the program was built without {family} monitoring, so it has no such records")
         })
+        .chain(unseen.map(str::to_owned))
         .collect()
 }
 
@@ -85,7 +88,12 @@ pub fn why_empty(things: &str, families: &[Family], filter: &Filter, notices: &N
         .filter(|family| notices.not_woven.contains(family))
     {
         Some(family) => format!("no {things}: {family} was not recorded"),
-        None if filter.is_empty() => format!("no {things} in this recording"),
+        None if filter.is_empty() => match super::unseen::why_empty(notices) {
+            Some(reason) if families.contains(&Family::Messaging) => {
+                format!("no {things} in this recording. {reason}")
+            }
+            _ => format!("no {things} in this recording"),
+        },
         None => format!("no {things} match the filters"),
     }
 }

@@ -65,6 +65,11 @@ pub fn summary(out: &mut dyn Write, summary: &Summary, screen: Screen) -> io::Re
             )?;
         }
     }
+    let is_blank = summary.agents.total == 0 && summary.messages.sent == 0;
+    let reason = super::unseen::why_empty(&summary.notices).filter(|_| is_blank);
+    for remark in super::unseen::remarks(&summary.notices).chain(reason) {
+        writeln!(out, "\n{} {remark}", screen.paint(WARNING, "note:"))?;
+    }
     Ok(())
 }
 

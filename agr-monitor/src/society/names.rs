@@ -30,6 +30,7 @@ impl Names {
     pub fn of_stranger(id: AgentId) -> Name {
         match id {
             AgentId::HOST => Name::new(HOST),
+            AgentId::UNKNOWN => Name::new("(unknown)"),
             _ => with_id("agent", id),
         }
     }

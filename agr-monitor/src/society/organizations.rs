@@ -5,7 +5,7 @@ use std::mem;
 use std::sync::Arc;
 
 use agr_core::organization::{Command, Organization, Witness};
-use agr_core::{AgentId, Group, KernelId, Kind, Name, Role};
+use agr_core::{AgentId, Group, KernelId, Kind, Role};
 use foldhash::HashSet;
 
 use super::{Fact, Grant, Society, View, tell, took_effect};
@@ -77,12 +77,12 @@ impl Kernel {
                 minutes.how = Grant::Creation;
                 self.run(command, minutes);
             }
-            Command::RequestRole(_, group, _) => {
+            Command::RequestRole(agent, group, role) => {
                 minutes.how = Grant::Request;
-                match self.organization.group(group) {
-                    Ok(_) => self.run(command, minutes),
-                    Err(_) => self.find(group, command, minutes),
+                if self.organization.group(group).is_err() {
+                    self.found.insert(group.clone());
                 }
+                self.organization.observe_grant(agent, group, role, minutes);
             }
             _ => self.run(command, minutes),
         }
@@ -95,20 +95,6 @@ impl Kernel {
                 Effect::Dissolved(group) => !self.found.remove(group) || is_destruction,
                 _ => true,
             });
-        }
-    }
-
-    /// Grants a role in a group that must exist, though we know neither its creation nor its manager.
-    fn find(&mut self, group: &Group, request: Command<'_>, minutes: &mut Minutes) {
-        const STAND_IN: AgentId = AgentId(u64::MAX);
-        self.run(Command::CreateGroup(STAND_IN, group), minutes);
-        minutes.effects.clear();
-        self.run(request, minutes);
-        let granted = minutes.effects.len();
-        self.run(Command::DestroyRole(group, &Name::MANAGER), minutes);
-        minutes.effects.truncate(granted);
-        if self.organization.group(group).is_ok() {
-            self.found.insert(group.clone());
         }
     }
 

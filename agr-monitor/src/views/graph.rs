@@ -54,6 +54,8 @@ pub struct Edge {
     pub receiver: Name,
     /// The messages, by fate.
     pub messages: MessageCounts,
+    /// Whether it also carried messages that the platform does not count.
+    pub uncounted: bool,
     /// Those that were requests, by ending.
     pub requests: RequestCounts,
     /// The messages by label, for the first 32 labels.
@@ -64,9 +66,21 @@ pub struct Edge {
     pub latency: Option<Latency>,
 }
 
+impl Edge {
+    /// One of its counts as text: `?` or `3+` if some of its messages are [uncounted](Self::uncounted).
+    pub fn count(&self, counted: u64) -> String {
+        match (self.uncounted, counted) {
+            (false, _) => counted.to_string(),
+            (true, 0) => "?".into(),
+            (true, _) => format!("{counted}+"),
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default)]
 struct Traffic {
     messages: MessageCounts,
+    uncounted: bool,
     labels: Vec<(Name, u64)>,
     /// Boxed, since many edges carry no request.
     requests: Option<Box<(RequestCounts, Histogram)>>,
@@ -118,6 +132,7 @@ impl Graph {
                 sender: self.nodes[from].name.clone(),
                 receiver: self.nodes[to].name.clone(),
                 messages: traffic.messages,
+                uncounted: traffic.uncounted,
                 requests: requests.map(|it| it.0).unwrap_or_default(),
                 labels: traffic.labels.iter().cloned().collect(),
                 other_labels: traffic.messages.sent - labelled,
@@ -140,6 +155,7 @@ impl Graph {
         society: &Society,
     ) -> Key {
         match (agent, role) {
+            (Some(AgentId::UNKNOWN), None) => Key::Unknown,
             (_, Some(role)) if self.by == GraphBy::Role => Key::Role(role.clone()),
             (Some(id), _) if self.by == GraphBy::Role && id != AgentId::HOST => {
                 let type_name = society.agent(id).and_then(|it| it.type_name.clone());
@@ -223,6 +239,21 @@ impl Graph {
 }
 
 impl View for Graph {
+    #[inline]
+    fn entry(&mut self, entry: &crate::Entry<'_>, society: &Society) {
+        if entry.shape.kind == agr_core::Kind::Contact {
+            let ends = [entry.agent, entry.peer].map(|agent| {
+                let slot = self
+                    .nodes
+                    .entry(self.key(Some(agent), None, Fate::Untracked, society));
+                let index = slot.index() as u32;
+                slot.or_insert_with_key(|key| Node::new(key, society));
+                index
+            });
+            self.edges.entry(ends).or_default().uncounted = true;
+        }
+    }
+
     fn fact(&mut self, fact: &Fact<'_>, society: &Society) {
         let (edge, message) = match *fact {
             Fact::Sent { message, .. } => (Some(self.open(message, society)), message),

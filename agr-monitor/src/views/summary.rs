@@ -148,6 +148,9 @@ pub struct Notices {
     pub not_woven: BTreeSet<Family>,
     /// What agents logged through `tracing` is not in the run.
     pub events_unseen: bool,
+    /// What the program's platform does not tell.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub unseen: BTreeSet<agr_core::Unseen>,
 }
 
 impl MessageCounts {
@@ -279,6 +282,7 @@ impl Summary {
             }
             Notice::NotWoven(family) => _ = self.notices.not_woven.insert(family),
             Notice::EventsUnseen => self.notices.events_unseen = true,
+            Notice::Unseen(what) => _ = self.notices.unseen.insert(what),
             Notice::Sealed => self.notices.sealed = true,
         }
         self.complete = self.notices.sealed && self.gaps.count == 0;

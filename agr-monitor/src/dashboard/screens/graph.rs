@@ -96,7 +96,7 @@ fn edges(scene: &Scene<'_>, network: &Network) -> Markup {
                     tbody { @for edge in edges { tr {
                         td { (end(&network.nodes[edge.from])) }
                         td { (end(&network.nodes[edge.to])) }
-                        td.number { (number(edge.messages.sent)) }
+                        td.number { @if edge.uncounted { (edge.count(edge.messages.sent)) } @else { (number(edge.messages.sent)) } }
                         td.number { (trouble(edge.messages.lost + edge.messages.refused)) }
                         td.number { @if let Some(latency) = &edge.latency { (render::duration(latency.p50_ns)) } }
                     } } }

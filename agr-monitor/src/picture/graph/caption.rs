@@ -52,10 +52,11 @@ impl Caption {
         let reply = edge
             .latency
             .map(|it| format!("reply {}", duration(it.p50_ns)));
-        let volume = join(
-            " · ",
-            [Some(format!("{} sent", number(edge.messages.sent))), reply],
-        );
+        let sent = match edge.uncounted {
+            true => edge.count(edge.messages.sent),
+            false => number(edge.messages.sent),
+        };
+        let volume = join(" · ", [Some(format!("{sent} sent")), reply]);
         let trouble = trouble(edge);
         let tone = if has_failures(edge) { BAD } else { MUTED };
         let mut figures = Phrase(vec![(BODY, INK, volume)]);
@@ -79,7 +80,8 @@ impl Caption {
             Some(format!("to {}", edge.receiver)),
             Some(format!(
                 "{} sent, {} received",
-                edge.messages.sent, edge.messages.received
+                edge.count(edge.messages.sent),
+                edge.count(edge.messages.received)
             )),
             Some(trouble),
             edge.latency.map(|it| {

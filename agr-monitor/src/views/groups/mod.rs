@@ -28,6 +28,8 @@ pub struct Groups {
 #[derive(Clone, Debug, Default)]
 struct GroupTally {
     secured: bool,
+    /// In a group that nobody made, `manager` is a role like any other.
+    was_made: bool,
     turnover: Turnover,
     /// How many roles each member holds.
     members: BTreeMap<AgentId, u32>,
@@ -133,6 +135,7 @@ impl Groups {
             let manager = tally
                 .roles
                 .get(&Name::MANAGER)
+                .filter(|_| tally.was_made)
                 .and_then(|role| role.holders(true).next());
             GroupRow {
                 kernel: has_several.then_some(*kernel),
@@ -187,6 +190,7 @@ impl Groups {
         let (shape, agent, outcome) = (entry.shape, entry.agent, entry.shape.outcome);
         if shape.kind == Kind::CreateGroup && took_effect(outcome) {
             let tally = self.tally(shape.kernel, entry.group()?, society)?;
+            tally.was_made = true;
             tally.secured = shape.label.as_deref() == Some("secured");
         } else if shape.kind == Kind::RequestRole
             && outcome != Outcome::Begun
