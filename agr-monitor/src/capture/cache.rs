@@ -1,183 +1,251 @@
 //! Gives the shapes and places that a thread has used lately a number, without reading their text.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use agr_core::weave::Site;
-use agr_core::{KernelId, Name, Outcome, Record};
+use agr_core::{KernelId, Kind, Name, Origin, Outcome, Record, Via};
+use indexmap::IndexMap;
 
-/// Up to four hot keys can share a set without evicting each other.
-const WAYS: usize = 4;
+const HINT_BITS: u32 = 12;
 
-/// Recognises a value by the addresses of its names.
-pub(super) trait Key: Copy + Eq {
-    /// A cheap digest, which need not be well mixed.
-    fn digest(&self) -> u64;
+/// Recognises a part of a record by the addresses of its names.
+pub(super) trait Key: Eq + Hash {
+    fn of(record: &Record<'_>) -> Self;
+
+    /// Whether it equals the key [`of`](Self::of) `record`, which is quicker to tell than to build.
+    fn fits(&self, record: &Record<'_>) -> bool;
+
+    /// A number that tells most keys apart.
+    fn digest(record: &Record<'_>) -> u64;
 }
 
 /// A table of at most `CAPACITY` values, which grows only as it is used.
 pub(super) struct Cache<K, V, const CAPACITY: usize> {
-    sets: Box<[Set]>,
     /// Each value holds clones of its key's names, so no other text can take their addresses.
-    entries: Vec<(K, Arc<V>)>,
-}
-
-#[derive(Clone, Copy, Default)]
-struct Set {
-    /// A part of each key's hash, or zero if the way is free. The newest comes first.
-    marks: [u16; WAYS],
-    numbers: [u16; WAYS],
+    entries: IndexMap<K, Arc<V>, foldhash::fast::RandomState>,
+    /// The number last found for each digest: far quicker than a lookup in `entries`.
+    hints: Box<[u16; 1 << HINT_BITS]>,
+    oldest: usize,
 }
 
 impl<K: Key, V, const CAPACITY: usize> Cache<K, V, CAPACITY> {
-    const SETS: usize = CAPACITY / WAYS;
-
     pub fn new() -> Self {
         Self {
-            sets: vec![Set::default(); Self::SETS].into(),
-            entries: Vec::new(),
+            entries: IndexMap::default(),
+            hints: Box::new([0; _]),
+            oldest: 0,
         }
-    }
-
-    #[inline]
-    fn locate(key: &K) -> (usize, u16) {
-        let product = u128::from(key.digest()) * 0x9e37_79b9_7f4a_7c15;
-        let hash = product as u64 ^ (product >> 64) as u64;
-        ((hash >> 32) as usize % Self::SETS, (hash >> 48) as u16 | 1)
     }
 
     #[inline(always)]
-    pub fn find(&self, key: &K) -> Option<u16> {
-        let (set, mark) = Self::locate(key);
-        let set = &self.sets[set];
-        for (&its_mark, &number) in set.marks.iter().zip(&set.numbers) {
-            if its_mark == mark && self.entries[usize::from(number)].0 == *key {
-                return Some(number);
-            }
+    pub fn find(&mut self, record: &Record<'_>) -> Option<u16> {
+        let hint = K::digest(record).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> (u64::BITS - HINT_BITS);
+        let number = self.hints[hint as usize];
+        match self.entries.get_index(number.into()) {
+            Some((key, _)) if key.fits(record) => Some(number),
+            _ => self.look_up(record, hint as usize),
         }
-        None
     }
 
-    /// Numbers a value: with the next number unused, or that of the oldest value in its set.
-    pub fn insert(&mut self, key: K, value: Arc<V>) -> u16 {
-        let (set, mark) = Self::locate(&key);
-        let set = &mut self.sets[set];
-        set.marks.rotate_right(1);
-        set.numbers.rotate_right(1);
-        if set.marks[0] == 0 {
-            set.numbers[0] = self.entries.len() as u16;
-            self.entries.push((key, value));
-        } else {
-            self.entries[usize::from(set.numbers[0])] = (key, value);
+    #[cold]
+    fn look_up(&mut self, record: &Record<'_>, hint: usize) -> Option<u16> {
+        self.hints[hint] = self.entries.get_index_of(&K::of(record))? as u16;
+        Some(self.hints[hint])
+    }
+
+    /// Numbers a value that was not found: with the next number unused, or that of the oldest value.
+    pub fn insert(&mut self, record: &Record<'_>, value: Arc<V>) -> u16 {
+        if self.entries.len() == CAPACITY {
+            let _ = self.entries.replace_index(self.oldest, K::of(record));
+            self.oldest = (self.oldest + 1) % CAPACITY;
         }
-        set.marks[0] = mark;
-        set.numbers[0]
+        self.entries.insert_full(K::of(record), value).0 as u16
     }
 }
 
 /// Where a name's text lies; zeros for no name.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 struct Address {
     start: usize,
     length: usize,
 }
 
 impl Address {
-    #[inline]
+    #[inline(always)]
     fn of(name: Option<&Name>) -> Self {
         name.map_or_else(Self::default, |name| Self {
             start: name.as_ptr().addr(),
             length: name.len(),
         })
     }
-}
 
-#[inline]
-fn digest(seed: u64, names: &[Address]) -> u64 {
-    let mix = |digest: u64, name: &Address| digest.rotate_left(11) ^ name.start as u64;
-    names.iter().fold(seed, mix)
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct ShapeKey {
-    names: [Address; 5],
-    site: Option<&'static Site>,
-    kernel: KernelId,
-    /// The line, kind, via and origin, packed so that one comparison does for all.
-    small: u64,
-    outcome: Outcome,
-}
-
-impl ShapeKey {
-    #[inline]
-    pub fn of(record: &Record<'_>) -> Self {
-        Self {
-            names: [
-                Address::of(record.label),
-                Address::of(record.role),
-                Address::of(record.peer_role),
-                Address::of(record.function),
-                Address::of(record.file),
-            ],
-            site: record.site,
-            kernel: record.kernel,
-            small: record.line.map_or(0, |line| u64::from(line) + 1) << 24
-                | record.origin.map_or(0, |origin| origin as u64 + 1) << 16
-                | record.via.map_or(0, |via| via as u64 + 1) << 8
-                | record.kind as u64,
-            outcome: record.outcome,
+    #[inline(always)]
+    fn fits(&self, name: Option<&Name>) -> bool {
+        match name {
+            Some(_) => *self == Self::of(name),
+            None => self.start == 0,
         }
     }
 }
 
+#[inline(always)]
+fn start(name: Option<&Name>) -> u64 {
+    Address::of(name).start as u64
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct ShapeKey {
+    label: Address,
+    role: Address,
+    peer_role: Address,
+    function: Address,
+    file: Address,
+    site: usize,
+    kernel: KernelId,
+    line: Option<u32>,
+    kind: Kind,
+    outcome: Outcome,
+    via: Option<Via>,
+    origin: Option<Origin>,
+}
+
+#[inline(always)]
+fn site_address(site: Option<&Site>) -> usize {
+    site.map_or(0, |site| std::ptr::from_ref(site).addr())
+}
+
 impl Key for ShapeKey {
-    #[inline]
-    fn digest(&self) -> u64 {
-        let outcome = match self.outcome {
-            Outcome::Ok => 0,
-            other => other.name().as_ptr().addr() as u64,
-        };
-        let seed = self.small ^ (self.kernel.0 << 44) ^ outcome;
-        digest(seed, &self.names)
+    fn of(record: &Record<'_>) -> Self {
+        Self {
+            label: Address::of(record.label),
+            role: Address::of(record.role),
+            peer_role: Address::of(record.peer_role),
+            function: Address::of(record.function),
+            file: Address::of(record.file),
+            site: site_address(record.site),
+            kernel: record.kernel,
+            line: record.line,
+            kind: record.kind,
+            outcome: record.outcome,
+            via: record.via,
+            origin: record.origin,
+        }
+    }
+
+    #[inline(always)]
+    fn fits(&self, record: &Record<'_>) -> bool {
+        self.label.fits(record.label)
+            && self.role.fits(record.role)
+            && self.peer_role.fits(record.peer_role)
+            && self.function.fits(record.function)
+            && self.file.fits(record.file)
+            && self.site == site_address(record.site)
+            && self.kernel == record.kernel
+            && self.line == record.line
+            && self.kind == record.kind
+            && self.via == record.via
+            && self.origin == record.origin
+            && (matches!((self.outcome, record.outcome), (Outcome::Ok, Outcome::Ok))
+                || self.outcome == record.outcome)
+    }
+
+    #[inline(always)]
+    fn digest(record: &Record<'_>) -> u64 {
+        let call = u64::from(record.line.unwrap_or(0)) << 6
+            | (record.kind as u64) << 1
+            | u64::from(record.outcome == Outcome::Begun);
+        (call << 20)
+            ^ start(record.label)
+            ^ (start(record.role) << 5)
+            ^ (start(record.peer_role) << 10)
     }
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct PlaceKey([Address; 2]);
-
-impl PlaceKey {
-    #[inline]
-    pub fn of(record: &Record<'_>) -> Self {
-        Self([Address::of(record.community), Address::of(record.group)])
-    }
+#[derive(PartialEq, Eq, Hash)]
+pub(super) struct PlaceKey {
+    community: Address,
+    group: Address,
 }
 
 impl Key for PlaceKey {
-    #[inline]
-    fn digest(&self) -> u64 {
-        digest(0, &self.0)
+    fn of(record: &Record<'_>) -> Self {
+        Self {
+            community: Address::of(record.community),
+            group: Address::of(record.group),
+        }
+    }
+
+    #[inline(always)]
+    fn fits(&self, record: &Record<'_>) -> bool {
+        self.group.fits(record.group) && self.community.fits(record.community)
+    }
+
+    #[inline(always)]
+    fn digest(record: &Record<'_>) -> u64 {
+        start(record.group) ^ (start(record.community) << 5)
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use agr_core::Refusal;
+
     use super::*;
 
-    #[derive(Clone, Copy, PartialEq, Eq)]
-    struct Colliding(u32);
-
-    impl Key for Colliding {
-        fn digest(&self) -> u64 {
-            7
+    #[test]
+    fn keys_of_one_digest_stay_apart_and_one_too_many_takes_the_oldest_number() {
+        let records = [0, 1, 2, 3, 4].map(|kernel| {
+            let mut record = Record::new(Kind::Send);
+            record.kernel = KernelId(kernel);
+            record
+        });
+        let mut cache = Cache::<ShapeKey, (), 4>::new();
+        for record in &records {
+            assert_eq!(cache.find(record), None);
+            let number = cache.insert(record, Arc::new(()));
+            assert_eq!(cache.find(record), Some(number));
         }
+        let found = records.map(|record| cache.find(&record));
+        assert_eq!(found, [None, Some(1), Some(2), Some(3), Some(0)]);
     }
 
     #[test]
-    fn four_colliding_keys_stay_and_a_fifth_takes_the_oldest_number() {
-        let mut cache = Cache::<Colliding, (), 64>::new();
-        for key in 0..5 {
-            cache.insert(Colliding(key), Arc::new(()));
+    fn a_key_fits_exactly_the_records_that_have_it() {
+        const TEXT: &str = "broker";
+        let names = [Name::new(TEXT), Name::new(&TEXT[..3]), Name::copied(TEXT)];
+        let blank = Record::new(Kind::Send);
+        let mut records = vec![blank, Record::new(Kind::Receive)];
+        let mut add = |record| records.push(record);
+        macro_rules! vary {
+            ($($field:ident),+ = $value:expr) => {{$(
+                let mut record = blank;
+                record.$field = $value;
+                add(record);
+            )+}};
         }
-        let found = [0, 1, 2, 3, 4].map(|key| cache.find(&Colliding(key)));
-        assert_eq!(found, [None, Some(1), Some(2), Some(3), Some(0)]);
+        for name in &names {
+            vary!(
+                label,
+                role,
+                peer_role,
+                function,
+                file,
+                community,
+                group = Some(name)
+            );
+        }
+        vary!(kernel = KernelId(1));
+        vary!(line = Some(0));
+        vary!(via = Some(Via::ALL[0]));
+        vary!(origin = Some(Origin::Internal));
+        vary!(outcome = Refusal::NotRole.into());
+        vary!(outcome = Refusal::NotGroup.into());
+        for (at, one) in records.iter().enumerate() {
+            let (shape, place) = (ShapeKey::of(one), PlaceKey::of(one));
+            for (other_at, other) in records.iter().enumerate() {
+                assert_eq!(shape.fits(other) && place.fits(other), at == other_at);
+            }
+        }
     }
 }

@@ -17,6 +17,8 @@ const RANK: u64 = 0b111;
 pub(super) struct Clock {
     counter: quanta::Clock,
     start: u64,
+    /// The length of 2^32 ticks, which makes scaling one multiplication.
+    scale_ns: u64,
     last_ordered: CachePadded<AtomicU64>,
 }
 
@@ -25,6 +27,7 @@ impl Clock {
         let counter = quanta::Clock::new();
         Self {
             start: counter.raw(),
+            scale_ns: counter.delta_as_nanos(0, 1 << 32),
             counter,
             last_ordered: AtomicU64::new(RANK).into(),
         }
@@ -32,7 +35,8 @@ impl Clock {
 
     #[inline]
     fn now_ns(&self) -> u64 {
-        self.counter.delta_as_nanos(self.start, self.counter.raw())
+        let ticks = self.counter.raw().saturating_sub(self.start);
+        ((u128::from(ticks) * u128::from(self.scale_ns)) >> 32) as u64
     }
 
     #[inline]
@@ -40,6 +44,7 @@ impl Clock {
         (self.now_ns() & !RANK).max(self.last_ordered.load(Relaxed) + 1)
     }
 
+    #[inline(never)]
     pub fn ordered(&self) -> u64 {
         // The system's clock waits for earlier instructions: the one such fence in safe Rust.
         black_box(Instant::now());

@@ -98,7 +98,7 @@ pub(super) fn spawn(
         summary: Mutex::default(),
         ending: Mutex::default(),
     });
-    let collector = Collector {
+    let mut collector = Collector {
         link: link.clone(),
         inbox,
         merge: Merge::new(arrivals),
@@ -116,11 +116,13 @@ pub(super) fn spawn(
     let thread = thread::Builder::new()
         .name("agr-collector".into())
         .spawn(move || {
-            let _stop = StopGuard(hub);
+            let stop = StopGuard(hub);
             let _hold = hub.pulse.hold();
             // A view's own actions, if recorded, would feed the view for ever.
             let _muted = attach(&Mute);
             collector.run();
+            // Nobody need wait while the society is freed.
+            drop(stop);
         })
         .map_err(MonitorError::Thread)?;
     hub.collector.get_or_init(|| thread.thread().clone());
@@ -152,7 +154,7 @@ struct Collector {
 }
 
 impl Collector {
-    fn run(mut self) {
+    fn run(&mut self) {
         let hub = self.link.hub;
         while !hub.is_closed() {
             // Taken before the round, which then holds all that their senders had recorded.
@@ -186,10 +188,20 @@ impl Collector {
             .filter(|&&what| news >> what as u64 & 1 == 1);
         self.notices
             .extend(unseen.map(|&what| Notice::Unseen(what)));
-        let views = self.watched.views.lock();
+        let watched = self.watched.clone();
+        let views = watched.views.lock();
         let mut views = views.borrow_mut();
+        // The society folds much faster when the compiler knows that nobody looks on.
+        match views.is_empty() {
+            true => self.drain(&mut ()),
+            false => self.drain(&mut *views),
+        }
+    }
+
+    fn drain(&mut self, views: &mut impl View) {
+        let hub = self.link.hub;
         let mut tee = Tee {
-            fold: self.society.feeding(&mut *views),
+            fold: self.society.feeding(views),
             disk: self.disk.as_mut(),
             pulse: &hub.pulse,
             drops: &mut self.drops,
@@ -216,7 +228,7 @@ impl Collector {
         self.link.hub.pulse.wake_waiters();
     }
 
-    fn seal(mut self) {
+    fn seal(&mut self) {
         // The file comes first: a view may be stuck.
         let ending = self.disk.take().map_or(Ok(None), Disk::seal);
         let views = self.watched.views.lock();
@@ -251,7 +263,7 @@ impl<F: Fold> Tee<'_, F> {
 }
 
 impl<F: Fold> Output for Tee<'_, F> {
-    #[inline]
+    #[inline(always)]
     fn entry(&mut self, entry: &Entry<'_>, shape: &mut Memo, place: &mut Memo) {
         if let Some(disk) = &mut self.disk {
             disk.entry(entry, shape, place);

@@ -118,10 +118,9 @@ impl Hub {
             lane.count_drop();
             return Some(false);
         }
-        let stamp = if needs_ordered_stamp(record.kind) {
-            self.clock.ordered()
-        } else {
-            self.clock.plain()
+        let stamp = || match needs_ordered_stamp(record.kind) {
+            true => self.clock.ordered(),
+            false => self.clock.plain(),
         };
         Some(lane.push(record, stamp))
     }

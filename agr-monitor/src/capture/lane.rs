@@ -1,5 +1,6 @@
 //! A thread's end of its ring: where a record becomes a slot.
 
+use std::mem;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -25,6 +26,8 @@ pub(super) struct Lane {
     /// Drops not yet reported. The next record takes them along, or the collector does if none comes.
     dropped: Arc<AtomicU64>,
     follows_drop: bool,
+    /// The simulated time that the collector was last told.
+    simulated_ns: u64,
 }
 
 impl Lane {
@@ -41,6 +44,7 @@ impl Lane {
             places: Cache::new(),
             dropped,
             follows_drop: false,
+            simulated_ns: 0,
         };
         (lane, tap)
     }
@@ -69,33 +73,28 @@ impl Lane {
 
     /// Writes a record, for which there must be room. Says whether its shape was new here.
     #[inline(always)]
-    pub fn push(&mut self, record: &Record<'_>, stamp: u64) -> bool {
+    pub fn push(&mut self, record: &Record<'_>, stamp: impl FnOnce() -> u64) -> bool {
         let mut tags = Tags::default();
-        if self.follows_drop {
-            self.push_gap(&mut tags);
-        }
-        let known_shape = self.shapes.find(&ShapeKey::of(record));
+        let known_shape = self.shapes.find(record);
         match known_shape {
             Some(number) => tags.set_shape(number),
-            None => self.push_shape(record, &mut tags),
+            None => tags = self.push_shape(record, tags),
         }
         if record.community.is_some() || record.group.is_some() {
-            match self.places.find(&PlaceKey::of(record)) {
+            match self.places.find(record) {
                 Some(number) => tags.set_place(number),
-                None => self.push_place(record, &mut tags),
+                None => tags = self.push_place(record, tags),
             }
         }
-        if let Some(simulated_ns) = record.simulated_ns {
-            self.push_extra(Extra::SimulatedNs(simulated_ns), &mut tags);
-        }
-        if let Some(text) = record.text {
-            self.push_extra(Extra::Text(text.into()), &mut tags);
+        if self.follows_drop || record.simulated_ns.is_some() || record.text.is_some() {
+            tags = self.push_rarities(record, tags);
         }
         let is_send = matches!(record.kind, Kind::Send | Kind::Request);
-        let is_receipt = record.kind == Kind::Receive && record.message.some().is_some();
         tags.set(Tags::IS_SEND, is_send);
-        tags.set(Tags::IS_RECEIPT, is_receipt);
+        tags.set(Tags::IS_RECEIPT, record.kind == Kind::Receive);
         tags.set(Tags::HAS_TIMEOUT, record.timeout_ms.is_some());
+        // Last, since the processor finishes the work above while it reads its counter, but starts none.
+        let stamp = stamp();
         let pushed = self.slots.push(Slot {
             stamp,
             agent: record.agent,
@@ -118,27 +117,40 @@ impl Lane {
         tags.count_extra();
     }
 
-    #[cold]
-    fn push_gap(&mut self, tags: &mut Tags) {
-        self.follows_drop = false;
-        match self.dropped.swap(0, Relaxed) {
-            0 => {}
-            records => self.push_extra(Extra::Gap(records), tags),
+    #[inline(never)]
+    fn push_rarities(&mut self, record: &Record<'_>, mut tags: Tags) -> Tags {
+        if mem::take(&mut self.follows_drop)
+            && let records @ 1.. = self.dropped.swap(0, Relaxed)
+        {
+            self.push_extra(Extra::Gap(records), &mut tags);
         }
+        if let Some(simulated_ns) = record.simulated_ns {
+            tags.set(Tags::IS_SIMULATED, true);
+            if mem::replace(&mut self.simulated_ns, simulated_ns) != simulated_ns {
+                self.push_extra(Extra::SimulatedNs(simulated_ns), &mut tags);
+            }
+        }
+        if let Some(text) = record.text {
+            tags.set(Tags::HAS_TEXT, true);
+            self.push_extra(Extra::Text(text.into()), &mut tags);
+        }
+        tags
     }
 
     #[cold]
-    fn push_shape(&mut self, record: &Record<'_>, tags: &mut Tags) {
+    fn push_shape(&mut self, record: &Record<'_>, mut tags: Tags) -> Tags {
         let shape = Arc::new(Shape::of(record));
-        tags.set_shape(self.shapes.insert(ShapeKey::of(record), shape.clone()));
-        self.push_extra(Extra::Shape(shape), tags);
+        tags.set_shape(self.shapes.insert(record, shape.clone()));
+        self.push_extra(Extra::Shape(shape), &mut tags);
+        tags
     }
 
     #[cold]
-    fn push_place(&mut self, record: &Record<'_>, tags: &mut Tags) {
+    fn push_place(&mut self, record: &Record<'_>, mut tags: Tags) -> Tags {
         if let Some(place) = Place::of(record).map(Arc::new) {
-            tags.set_place(self.places.insert(PlaceKey::of(record), place.clone()));
-            self.push_extra(Extra::Place(place), tags);
+            tags.set_place(self.places.insert(record, place.clone()));
+            self.push_extra(Extra::Place(place), &mut tags);
         }
+        tags
     }
 }

@@ -99,6 +99,10 @@ struct Contained {
 pub(super) struct Views(Vec<Contained>);
 
 impl Views {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     #[inline]
     fn each(&mut self, step: impl Fn(&mut dyn AnyView)) {
         for contained in &mut self.0 {

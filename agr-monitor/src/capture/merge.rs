@@ -7,7 +7,6 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
-use std::collections::binary_heap::PeekMut;
 use std::sync::mpsc::Receiver;
 use std::time::{Duration, Instant};
 
@@ -87,36 +86,47 @@ fn interleave(
     let mut heads: BinaryHeap<_> = (cursors.iter().enumerate())
         .filter_map(|(ring, cursor)| Some(Reverse((cursor.head()?.stamp, ring))))
         .collect();
-    while due > 0 {
-        let has_rivals = heads.len() > 1;
-        let Some(mut head) = heads.peek_mut() else {
-            break;
+    while due > 0
+        && let Some(Reverse((turn, ring))) = heads.pop()
+    {
+        let its_due = cursors[ring].due.saturating_sub(cursors[ring].taken);
+        let slots = cursors[ring].ahead();
+        // Nothing may follow the last record that is due: its causes need not have arrived.
+        let slots = slots.get(..due).filter(|_| its_due == due).unwrap_or(slots);
+        let run = match heads.peek() {
+            None => slots.len(),
+            Some(&Reverse(rival)) => {
+                if is_in_doubt(&slots[0], recent_sends)
+                    && let Some(sent) = turn_of_waiting_send(cursors, ring, &slots[0], turn)
+                {
+                    cursors[ring].not_before = sent + 1;
+                    heads.push(Reverse((sent + 1, ring)));
+                    continue;
+                }
+                let is_next = |slot: &&Slot| {
+                    (slot.stamp.max(turn), ring) < rival && !is_in_doubt(slot, recent_sends)
+                };
+                1 + slots[1..].iter().take_while(is_next).count()
+            }
         };
-        let Reverse((turn, ring)) = *head;
-        let Some(slot) = cursors[ring].head() else {
-            break;
-        };
-        let recent = &mut recent_sends[slot.message.0 as usize % RECENT_SENDS];
-        if slot.tags.has(Tags::IS_SEND) {
-            *recent = slot.message;
-        } else if has_rivals
-            && slot.tags.has(Tags::IS_RECEIPT)
-            && *recent != slot.message
-            && let Some(sent) = turn_of_waiting_send(cursors, ring, slot, turn)
-        {
-            cursors[ring].not_before = sent + 1;
-            head.0.0 = sent + 1;
-            continue;
-        }
         let cursor = &mut cursors[ring];
-        cursor.mirror.emit(slot, times, output);
-        due -= usize::from(cursor.taken < cursor.due);
-        cursor.taken += 1;
-        match cursor.head() {
-            Some(next) => head.0.0 = next.stamp.max(cursor.not_before),
-            None => drop(PeekMut::pop(head)),
+        cursor.mirror.emit(&slots[..run], times, output);
+        cursor.taken += run;
+        due -= run.min(its_due);
+        if let Some(next) = cursor.head() {
+            heads.push(Reverse((next.stamp.max(cursor.not_before), ring)));
         }
     }
+}
+
+/// Whether it is a receipt whose send may be yet to come. If it is a send, this notes it.
+#[inline]
+fn is_in_doubt(slot: &Slot, recent_sends: &mut [MessageId]) -> bool {
+    let recent = &mut recent_sends[slot.message.0 as usize % RECENT_SENDS];
+    if slot.tags.has(Tags::IS_SEND) {
+        *recent = slot.message;
+    }
+    slot.tags.has(Tags::IS_RECEIPT) && *recent != slot.message && slot.message != MessageId::NONE
 }
 
 /// When the send of a receipt that was stamped early will be handed on, if it is in another ring.
@@ -168,6 +178,16 @@ impl<'a> Cursor<'a> {
         first.get(at).or_else(|| wrapped.get(at - first.len()))
     }
 
+    /// The slots not yet taken, as far as they lie in one piece.
+    #[inline]
+    fn ahead(&self) -> &'a [Slot] {
+        let (first, wrapped) = self.slots;
+        match self.taken.checked_sub(first.len()) {
+            None => &first[self.taken..],
+            Some(taken) => &wrapped[taken..],
+        }
+    }
+
     #[inline]
     fn head(&self) -> Option<&'a Slot> {
         self.get(self.taken)
@@ -203,7 +223,7 @@ mod tests {
                 let mut record = Record::new(kind);
                 record.message = MessageId(message);
                 assert!(lane.find_room());
-                lane.push(&record, stamp);
+                lane.push(&record, || stamp);
             }
         }
         let (mut merge, mut order) = (Merge::new(arrivals), Vec::new());

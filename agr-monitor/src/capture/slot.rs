@@ -38,6 +38,8 @@ impl Tags {
     pub const HAS_TIMEOUT: u32 = Self::HAS_PLACE << 1;
     pub const IS_SEND: u32 = Self::HAS_PLACE << 2;
     pub const IS_RECEIPT: u32 = Self::HAS_PLACE << 3;
+    pub const HAS_TEXT: u32 = Self::HAS_PLACE << 4;
+    pub const IS_SIMULATED: u32 = Self::HAS_PLACE << 5;
 
     #[inline]
     pub fn set(&mut self, flag: u32, on: bool) {
@@ -88,6 +90,7 @@ pub(super) enum Extra {
     Shape(Arc<Shape>),
     /// What the slot's place number means from now on.
     Place(Arc<Place>),
+    /// The time of the ring's simulated slots from now on.
     SimulatedNs(u64),
     Text(Box<str>),
 }

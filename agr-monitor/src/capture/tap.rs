@@ -29,6 +29,8 @@ impl Tap {
             extras,
             shapes: Vec::new(),
             places: Vec::new(),
+            simulated_ns: 0,
+            text: Box::default(),
         };
         Self {
             slots,
@@ -59,57 +61,69 @@ pub(super) struct Times {
     simulated_ns: Option<u64>,
 }
 
-/// What the numbers in one lane's caches mean.
+/// What the numbers in one lane's caches mean, and the latest of its other extras.
 pub(super) struct Mirror {
     extras: Consumer<Extra>,
     shapes: Vec<(Arc<Shape>, Memo)>,
     places: Vec<(Arc<Place>, Memo)>,
+    simulated_ns: u64,
+    text: Box<str>,
 }
 
 impl Mirror {
-    /// Hands on the ring's next slot.
-    #[inline]
-    pub fn emit(&mut self, slot: &Slot, times: &mut Times, output: &mut impl Output) {
-        let tags = slot.tags;
-        let (mut simulated_ns, mut text) = (None, None);
+    /// Hands on the ring's next slots.
+    #[inline(never)]
+    pub fn emit(&mut self, slots: &[Slot], times: &mut Times, output: &mut impl Output) {
+        let mut nowhere = Memo::default();
+        for slot in slots {
+            let tags = slot.tags;
+            if tags.extras() > 0 {
+                self.take_extras(tags, output);
+            }
+            let (shape, shape_memo) = &mut self.shapes[tags.shape()];
+            let (place, place_memo) = if tags.has(Tags::HAS_PLACE) {
+                let (place, memo) = &mut self.places[tags.place()];
+                (Some(&*place), memo)
+            } else {
+                (None, &mut nowhere)
+            };
+            let simulated_ns = if tags.has(Tags::IS_SIMULATED) {
+                times.simulated_ns = Some(self.simulated_ns);
+                Some(self.simulated_ns)
+            } else {
+                // An event or a host's action knows no kernel, and so no paused clock.
+                times.simulated_ns.filter(|_| shape.kernel.some().is_none())
+            };
+            times.stamp = times.stamp.max(slot.stamp);
+            let entry = Entry {
+                real_ns: times.stamp / 10 * 10,
+                simulated_ns,
+                agent: slot.agent,
+                peer: slot.peer,
+                message: slot.message,
+                conversation: slot.conversation,
+                answers: slot.answers,
+                cause: slot.cause,
+                timeout_ms: tags.has(Tags::HAS_TIMEOUT).then_some(slot.timeout_ms),
+                shape,
+                place,
+                text: tags.has(Tags::HAS_TEXT).then_some(&self.text),
+            };
+            output.entry(&entry, shape_memo, place_memo);
+        }
+    }
+
+    #[cold]
+    fn take_extras(&mut self, tags: Tags, output: &mut impl Output) {
         for _ in 0..tags.extras() {
             match self.extras.pop().expect("extras precede their slot") {
                 Extra::Gap(records) => output.gap(records),
                 Extra::Shape(shape) => define(&mut self.shapes, tags.shape(), shape),
                 Extra::Place(place) => define(&mut self.places, tags.place(), place),
-                Extra::SimulatedNs(ns) => simulated_ns = Some(ns),
-                Extra::Text(shown) => text = Some(shown),
+                Extra::SimulatedNs(ns) => self.simulated_ns = ns,
+                Extra::Text(text) => self.text = text,
             }
         }
-        let (shape, shape_memo) = &mut self.shapes[tags.shape()];
-        let (place, place_memo) = if tags.has(Tags::HAS_PLACE) {
-            let (place, memo) = &mut self.places[tags.place()];
-            (Some(&*place), memo)
-        } else {
-            (None, &mut Memo::default())
-        };
-        if simulated_ns.is_some() {
-            times.simulated_ns = simulated_ns;
-        } else if shape.kernel.some().is_none() {
-            // An event or a host's action knows no kernel, and so no paused clock.
-            simulated_ns = times.simulated_ns;
-        }
-        times.stamp = times.stamp.max(slot.stamp);
-        let entry = Entry {
-            real_ns: times.stamp / 10 * 10,
-            simulated_ns,
-            agent: slot.agent,
-            peer: slot.peer,
-            message: slot.message,
-            conversation: slot.conversation,
-            answers: slot.answers,
-            cause: slot.cause,
-            timeout_ms: tags.has(Tags::HAS_TIMEOUT).then_some(slot.timeout_ms),
-            shape,
-            place,
-            text: text.as_deref(),
-        };
-        output.entry(&entry, shape_memo, place_memo);
     }
 }
 

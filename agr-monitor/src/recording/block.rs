@@ -12,7 +12,7 @@ pub(super) const ITEM_LIMIT: usize = 1 << 16;
 const SECTIONS_LIMIT_BYTES: usize = 16 << 20;
 
 /// The parts of a block, by their tags.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Section {
     Strings,
     Shapes,
@@ -25,42 +25,12 @@ pub(super) enum Section {
 }
 const SECTIONS: usize = Section::Text as usize + 1;
 
-/// The least and the greatest of some numbers, leaving out zero.
-pub(super) struct Span {
-    /// One less than the least, so that zero wraps out of the way.
-    below: u64,
-    greatest: u64,
-}
-
-impl Default for Span {
-    fn default() -> Self {
-        Self {
-            below: u64::MAX,
-            greatest: 0,
-        }
-    }
-}
-
-impl Span {
-    #[inline]
-    pub fn include(&mut self, number: u64) {
-        self.below = self.below.min(number.wrapping_sub(1));
-        self.greatest = self.greatest.max(number);
-    }
-
-    fn ends(&self) -> [u64; 2] {
-        [self.below.wrapping_add(1), self.greatest]
-    }
-}
-
 /// A block that is encoded, but not yet compressed or chained. Dropping it spoils no other.
 #[derive(Default)]
 pub(crate) struct RawBlock {
     pub(super) entries: u32,
     pub(super) first_ns: u64,
     pub(super) last_ns: u64,
-    pub(super) agents: Span,
-    pub(super) messages: Span,
     pub(super) dictionary: Draft,
     pub(super) forms: Vec<u8>,
     pub(super) codes: Vec<u8>,
@@ -97,23 +67,19 @@ impl RawBlock {
         }
 
         let mut ranges = Vec::new();
-        for ends in [
-            [self.first_ns, self.last_ns],
-            self.agents.ends(),
-            self.messages.ends(),
-        ] {
-            ends.into_iter()
-                .for_each(|end| put_varint(&mut ranges, end));
-        }
+        put_varint(&mut ranges, self.first_ns);
+        put_varint(&mut ranges, self.last_ns);
         let mut payload = Vec::with_capacity(total_bytes);
         put_bytes(&mut payload, &ranges);
         for (tag, bytes) in sections.filter(|(_, bytes)| !bytes.is_empty()) {
             put_varint(&mut payload, tag as u64);
             put_varint(&mut payload, bytes.len() as u64);
-            let compressed = lz4_flex::block::compress(bytes);
-            // A small gain is not worth every reader's time.
-            let pays = compressed.len() < bytes.len() - bytes.len() / 16;
-            put_bytes(&mut payload, if pays { &compressed } else { bytes });
+            // Differences are mostly noise, which is slow to compress.
+            let compressed = (tag != Section::Differences)
+                .then(|| lz4_flex::block::compress(bytes))
+                // A small gain is not worth every reader's time.
+                .filter(|compressed| compressed.len() < bytes.len() - bytes.len() / 16);
+            put_bytes(&mut payload, compressed.as_ref().unwrap_or(bytes));
         }
         Ok(payload)
     }
@@ -124,7 +90,8 @@ impl RawBlock {
 pub(super) struct Sections([Vec<u8>; SECTIONS]);
 
 impl Sections {
-    pub fn unpack(&mut self, payload: &[u8]) -> Result<(), Malformed> {
+    /// Unpacks the sections up to `last`, and leaves the others empty.
+    pub fn unpack(&mut self, payload: &[u8], last: Section) -> Result<(), Malformed> {
         self.0.iter_mut().for_each(Vec::clear);
         let mut input = Input(payload);
         let _ranges = input.bytes()?;
@@ -133,7 +100,7 @@ impl Sections {
             let (tag, length): (usize, usize) = (input.varint()?, input.varint()?);
             let stored = input.bytes()?;
             // Later releases may add sections.
-            let Some(section) = self.0.get_mut(tag) else {
+            let Some(section) = self.0[..=last as usize].get_mut(tag) else {
                 continue;
             };
             room = room.checked_sub(length).ok_or(Malformed)?;

@@ -11,6 +11,9 @@ use super::selection::Sieve;
 use super::wire::Malformed;
 use crate::{Entry, Notice};
 
+/// The entries whose layouts are fetched together, ahead of the branches that wait for them.
+const BATCH: u32 = 128;
+
 /// A block, decoded and checked. Its buffers serve one block after another.
 #[derive(Default)]
 pub(super) struct Decoded {
@@ -25,7 +28,7 @@ pub(super) struct Decoded {
 
 impl Decoded {
     /// One of its own `rows` as an entry, unless it is unknown.
-    #[inline]
+    #[inline(always)]
     pub fn entry(&self, row: &Row) -> Option<Entry<'_>> {
         let has = |flag| row.flags & flag != 0;
         Some(Entry {
@@ -70,14 +73,21 @@ impl<'a> Decoder<'a> {
         if entries > ENTRY_LIMIT {
             return Err(Malformed);
         }
-        self.sections.unpack(frame.payload())?;
+        out.rows.clear();
+        out.notices.clear();
+        out.unknown = 0;
+        if let Some(sieve) = self.sieve.as_ref().filter(|sieve| sieve.may_skip_blocks()) {
+            self.sections.unpack(frame.payload(), Section::Notices)?;
+            let dictionary = Dictionary::read(&self.sections)?;
+            if dictionary.notices.is_empty() && sieve.wants_none_of(&dictionary.shapes) {
+                return Ok(());
+            }
+        }
+        self.sections.unpack(frame.payload(), Section::Text)?;
         self.sections.pad(Section::Differences, WINDOW_BYTES);
         let text = str::from_utf8(self.sections.input(Section::Text).0).map_err(|_| Malformed)?;
         text.clone_into(&mut out.text);
         out.dictionary = Dictionary::read(&self.sections)?;
-        out.rows.clear();
-        out.notices.clear();
-        out.unknown = 0;
         self.model.reset();
         self.model.expect_shapes(out.dictionary.shapes.len());
         self.decode_rows(entries, out)
@@ -93,49 +103,87 @@ impl<'a> Decoder<'a> {
             })?;
         let mut codes = self.sections.input(Section::Codes);
         let mut differences = self.sections.input(Section::Differences).0;
-        let mut text = out.text.as_str();
+        let mut limits = Limits {
+            places: dictionary.places.len(),
+            text: &out.text,
+            text_read: 0,
+        };
+        let mut batch = Vec::with_capacity(BATCH as usize);
         let mut done = 0;
         for &(position, notice) in dictionary.notices.iter().chain(&[(entries, None)]) {
             if !(done..=entries).contains(&position) {
                 return Err(Malformed);
             }
-            for _ in done..position {
-                let layout = layouts
-                    .get(Form::read_index(&mut codes)?)
-                    .ok_or(Malformed)?;
-                let window = differences.first_chunk().ok_or(Malformed)?;
-                differences = &differences[usize::from(layout.bytes)..];
-                let mut row = Row {
-                    shape: layout.shape,
-                    flags: layout.flags,
-                    text_start: (out.text.len() - text.len()) as u32,
-                    ..Row::default()
-                };
-                self.model.step(&mut Reading { layout, window }, &mut row);
-                if row.flags & flag::TEXT != 0 {
-                    text = text
-                        .get(row.details.text_bytes as usize..)
+            for start in (done..position).step_by(BATCH as usize) {
+                batch.clear();
+                for _ in 0..BATCH.min(position - start) {
+                    let layout = layouts
+                        .get(Form::read_index(&mut codes)?)
                         .ok_or(Malformed)?;
+                    let window = differences.first_chunk().ok_or(Malformed)?;
+                    differences = &differences[usize::from(layout.bytes)..];
+                    out.unknown += u64::from(layout.kind.is_none());
+                    batch.push((Reading { layout, window }, layout.flags));
                 }
-                if row.details.place as usize > dictionary.places.len() {
-                    return Err(Malformed);
-                }
-                out.unknown += u64::from(layout.kind.is_none());
-                let wanted = match (&mut self.sieve, layout.kind) {
-                    (Some(sieve), Some(kind)) => sieve.may_concern(kind, &row),
-                    _ => true,
-                };
-                if wanted {
-                    out.rows.push(row);
-                }
+                let (model, sieve) = (&mut self.model, self.sieve.as_mut());
+                read_batch(&batch, model, sieve, &mut limits, &mut out.rows)?;
             }
             done = position;
             out.notices
                 .extend(notice.map(|notice| (out.rows.len(), notice)));
         }
-        let all_read = codes.is_empty() && text.is_empty() && differences.len() == WINDOW_BYTES;
+        let all_read = codes.is_empty()
+            && limits.text_read == out.text.len()
+            && differences.len() == WINDOW_BYTES;
         all_read.then_some(()).ok_or(Malformed)
     }
+}
+
+/// What a block's rows must stay within.
+struct Limits<'a> {
+    places: usize,
+    text: &'a str,
+    text_read: usize,
+}
+
+/// Adds the rows of some entries, each given with its flags, unless the sieve drops them.
+#[inline(never)]
+fn read_batch(
+    batch: &[(Reading<'_>, u8)],
+    model: &mut Model,
+    mut sieve: Option<&mut Sieve<'_>>,
+    limits: &mut Limits<'_>,
+    rows: &mut Vec<Row>,
+) -> Result<(), Malformed> {
+    for &(mut reading, flags) in batch {
+        let layout = reading.layout;
+        let mut row = Row {
+            shape: layout.shape,
+            flags,
+            ..Row::default()
+        };
+        model.step(&mut reading, &mut row);
+        if flags & flag::TEXT != 0 {
+            row.text_start = limits.text_read as u32;
+            limits.text_read = limits
+                .text_read
+                .saturating_add(row.details.text_bytes as usize);
+            if !limits.text.is_char_boundary(limits.text_read) {
+                return Err(Malformed);
+            }
+        }
+        if row.details.place as usize > limits.places {
+            return Err(Malformed);
+        }
+        let is_wanted = match (&mut sieve, layout.kind) {
+            (Some(sieve), Some(kind)) => sieve.may_concern(kind, &row),
+            _ => true,
+        };
+        if is_wanted {
+            rows.push(row);
+        }
+    }
+    Ok(())
 }
 
 /// A [`Form`], checked and worked out so that reading a field takes no branch.
@@ -161,7 +209,7 @@ impl Layout {
             offsets: [0; FIELDS],
             bases: [0; FIELDS],
             bytes: 0,
-            has_details: (Field::Place as usize..FIELDS).any(|field| form.mode(field) != (0, 0)),
+            has_details: (Field::Timeout as usize..FIELDS).any(|field| form.mode(field) != (0, 0)),
             flags: form.flags(),
             shape: form.shape(),
             kind: shape.as_ref().map(|shape| shape.kind),
@@ -181,6 +229,7 @@ impl Layout {
 }
 
 /// Reads the fields of one entry.
+#[derive(Clone, Copy)]
 struct Reading<'a> {
     layout: &'a Layout,
     window: &'a [u8; WINDOW_BYTES],
@@ -189,13 +238,15 @@ struct Reading<'a> {
 impl Coder for Reading<'_> {
     #[inline(always)]
     fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize {
-        let (layout, field) = (self.layout, field as usize);
-        let bytes = self.window[usize::from(layout.offsets[field])..].first_chunk();
-        let (mask, bias) = WIDTHS[usize::from(layout.widths[field])];
-        let difference =
-            (bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)) & mask).wrapping_sub(bias);
-        let base = usize::from(layout.bases[field]).min(N - 1);
-        *value = bases[base].wrapping_add(difference);
+        let (layout, at) = (self.layout, field as usize);
+        let base = usize::from(layout.bases[at]).min(N - 1);
+        *value = bases[base];
+        if field.mostly_differs() || layout.widths[at] > 0 {
+            let bytes = self.window[usize::from(layout.offsets[at])..].first_chunk();
+            let (mask, bias) = WIDTHS[usize::from(layout.widths[at])];
+            let stored = bytes.map_or(0, |bytes| u64::from_le_bytes(*bytes)) & mask;
+            *value = value.wrapping_add(stored.wrapping_sub(bias));
+        }
         base
     }
 

@@ -35,6 +35,8 @@ pub(crate) struct Encoder {
     forms: FormTable,
     items: usize,
     string_bytes: usize,
+    /// The entries at which the block is full: none, once it has items or strings enough.
+    full_at: u32,
 }
 
 fn fresh_block_id() -> u64 {
@@ -52,13 +54,14 @@ impl Default for Encoder {
             forms: FormTable::new(),
             items: 0,
             string_bytes: 0,
+            full_at: FULL_ENTRIES,
         }
     }
 }
 
 impl Encoder {
     /// Adds an entry. `place_memo` is left alone if it has no place.
-    #[inline]
+    #[inline(never)]
     pub(crate) fn push(&mut self, entry: &Entry<'_>, shape_memo: &mut Memo, place_memo: &mut Memo) {
         if shape_memo.block != self.block_id {
             *shape_memo = self.add_shape(entry.shape);
@@ -103,14 +106,12 @@ impl Encoder {
         Form::put_index(&mut block.codes, index);
         block.entries += 1;
         block.last_ns = entry.real_ns;
-        block.agents.include(row.agent);
-        block.messages.include(row.message);
     }
 
     /// Adds a notice. [`Notice::Sealed`] is not stored: only the writer's seal says that.
     pub(crate) fn notice(&mut self, notice: Notice) {
         if notice != Notice::Sealed {
-            self.items += 1;
+            self.count(1, 0);
             self.block
                 .dictionary
                 .notices
@@ -121,9 +122,15 @@ impl Encoder {
     /// Whether it is time to [`take`](Self::take) the block.
     #[inline]
     pub(crate) fn is_full(&self) -> bool {
-        self.block.entries >= FULL_ENTRIES
-            || self.items >= FULL_ITEMS
-            || self.string_bytes >= FULL_STRING_BYTES
+        self.block.entries >= self.full_at
+    }
+
+    fn count(&mut self, items: usize, string_bytes: usize) {
+        self.items += items;
+        self.string_bytes += string_bytes;
+        if self.items >= FULL_ITEMS || self.string_bytes >= FULL_STRING_BYTES {
+            self.full_at = 0;
+        }
     }
 
     /// Whether the block has no entry and no notice.
@@ -138,6 +145,7 @@ impl Encoder {
         self.forms.clear();
         self.items = 0;
         self.string_bytes = 0;
+        self.full_at = FULL_ENTRIES;
         let length = mem::take(&mut self.differences.length);
         self.block.differences = self.differences.bytes[..length].to_vec();
         let next = RawBlock {
@@ -163,8 +171,7 @@ impl Encoder {
 
     fn memo(&mut self, index: usize, new_bytes: Option<usize>) -> Memo {
         if let Some(bytes) = new_bytes {
-            self.items += 1;
-            self.string_bytes += bytes;
+            self.count(1, bytes);
         }
         Memo {
             block: self.block_id,
@@ -180,16 +187,17 @@ impl Encoder {
         }
         let (index, is_new) = self.forms.insert(form);
         if is_new {
-            self.items += 1;
+            self.count(1, 0);
             self.block.forms.extend(form.0.to_le_bytes());
         }
         index
     }
 
+    #[cold]
     fn add_text(&mut self, text: &str) -> u32 {
         let text = bounded(text);
         self.block.text.extend_from_slice(text.as_bytes());
-        self.string_bytes += text.len();
+        self.count(0, text.len());
         text.len() as u32
     }
 }
@@ -272,6 +280,6 @@ impl Coder for Writing<'_> {
 
     #[inline(always)]
     fn has_details(&self, details: &Details, usual: &Details) -> bool {
-        details != usual
+        details.timeout_ms != usual.timeout_ms || details.text_bytes != usual.text_bytes
     }
 }

@@ -1,5 +1,7 @@
 //! How one entry is stored: which base each field takes, and how many bytes its difference has.
 
+use std::hint::select_unpredictable;
+
 use indexmap::IndexSet;
 
 use super::wire::{Input, Malformed};
@@ -35,6 +37,14 @@ pub(super) enum Field {
     TextLength,
 }
 pub(super) const FIELDS: usize = Field::TextLength as usize + 1;
+
+impl Field {
+    /// Whether it has a difference so often that testing for one would cost more than it saves.
+    #[inline(always)]
+    pub fn mostly_differs(self) -> bool {
+        matches!(self, Self::Time | Self::Message | Self::Peer | Self::Place)
+    }
+}
 
 /// The bits of a form's flags.
 pub(super) mod flag {
@@ -96,11 +106,17 @@ impl Form {
 
     #[inline]
     pub fn read_index(input: &mut Input<'_>) -> Result<usize, Malformed> {
-        Ok(match usize::from(input.array::<1>()?[0]) {
-            index @ ..Self::SHORT => index,
-            255 => u16::from_le_bytes(input.array()?).into(),
-            high => Self::SHORT + (high - Self::SHORT) * 256 + usize::from(input.array::<1>()?[0]),
-        })
+        let [first] = input.array()?;
+        if first == u8::MAX {
+            return Ok(u16::from_le_bytes(input.array()?).into());
+        }
+        // No branch could foresee which of the two common lengths comes next.
+        let first = usize::from(first);
+        let is_medium = first >= Self::SHORT;
+        let second = usize::from(input.0.first().copied().unwrap_or(0));
+        input.0 = input.0.get(is_medium.into()..).ok_or(Malformed)?;
+        let medium = Self::SHORT + (first.wrapping_sub(Self::SHORT) % 16) * 256 + second;
+        Ok(select_unpredictable(is_medium, medium, first))
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::block::{RawBlock, Sections};
+use super::block::{RawBlock, Section, Sections};
 use super::dictionary::{Dictionary, place_names, shape_names, stored_bytes};
 use crate::{Place, Shape};
 
@@ -30,7 +30,7 @@ impl Glossary {
 
     pub fn unpack(bytes: &[u8]) -> Option<Self> {
         let mut sections = Sections::default();
-        sections.unpack(bytes).ok()?;
+        sections.unpack(bytes, Section::Places).ok()?;
         let Dictionary { shapes, places, .. } = Dictionary::read(&sections).ok()?;
         let shapes = shapes.into_iter().collect::<Option<_>>()?;
         Some(Self { shapes, places })

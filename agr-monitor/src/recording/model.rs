@@ -32,7 +32,7 @@ pub(super) struct Row {
 }
 
 /// The fields that tend to be as they were in the last entry of the same shape.
-#[derive(Clone, Copy, Default, PartialEq)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Details {
     /// Counts from 1; zero is nowhere.
     pub place: u32,
@@ -46,7 +46,7 @@ pub(super) trait Coder {
     /// bases is stored against the last.
     fn code<const N: usize>(&mut self, field: Field, value: &mut u64, bases: [u64; N]) -> usize;
 
-    /// Whether `details` may differ from the `usual` ones. Mostly not, which saves coding them.
+    /// Whether the time-out or the text's length may be unusual. Mostly not, which saves coding them.
     fn has_details(&self, details: &Details, usual: &Details) -> bool;
 }
 
@@ -143,25 +143,24 @@ impl Model {
             self.recent.simulated_ns = row.simulated_ns;
         }
         let usual = &mut self.usual[row.shape as usize];
-        if coder.has_details(&row.details, usual) {
-            let mut code = |field, value: u32, usual: &mut u32| {
-                let mut value = value.into();
-                coder.code(field, &mut value, [u64::from(*usual)]);
-                *usual = value as u32;
-            };
-            code(Field::Place, row.details.place, &mut usual.place);
-            code(
+        let details = row.details;
+        row.details.place = detail(coder, Field::Place, details.place, &mut usual.place);
+        if coder.has_details(&details, usual) {
+            detail(
+                coder,
                 Field::Timeout,
-                row.details.timeout_ms,
+                details.timeout_ms,
                 &mut usual.timeout_ms,
             );
-            code(
+            detail(
+                coder,
                 Field::TextLength,
-                row.details.text_bytes,
+                details.text_bytes,
                 &mut usual.text_bytes,
             );
         }
-        row.details = *usual;
+        row.details.timeout_ms = usual.timeout_ms;
+        row.details.text_bytes = usual.text_bytes;
     }
 
     #[inline(always)]
@@ -276,6 +275,14 @@ impl Model {
         coder.code(Field::Peer, &mut row.peer, [0, row.agent]);
         coder.code(Field::Conversation, &mut row.conversation, [0, row.message]);
     }
+}
+
+#[inline(always)]
+fn detail(coder: &mut impl Coder, field: Field, value: u32, usual: &mut u32) -> u32 {
+    let mut value = value.into();
+    coder.code(field, &mut value, [u64::from(*usual)]);
+    *usual = value as u32;
+    *usual
 }
 
 #[inline]

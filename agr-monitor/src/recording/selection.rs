@@ -1,12 +1,15 @@
 //! Leaves out the traffic that cannot concern some agents or one conversation.
 
+use std::sync::Arc;
+
 use agr_core::{AgentId, Family, Kind, MessageId};
 use foldhash::HashSet;
 
 use super::model::{Row, SLOTS, slot, table};
+use crate::Shape;
 
 /// The part of a run that [`Recording::replay_only`](super::Recording::replay_only) keeps, besides
-/// all notices and all life-cycle and organisation entries.
+/// all notices and, unless it says otherwise, all life-cycle and organisation entries.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Selection {
@@ -15,6 +18,8 @@ pub enum Selection {
     Agents(Vec<AgentId>),
     /// The sends of this conversation, and the entries whose `message` or `answers` is one of them.
     Conversation(MessageId),
+    /// The life-cycle entries alone. A block with none is checked against its hash, but not decoded.
+    Lifecycle,
 }
 
 impl Selection {
@@ -26,22 +31,30 @@ impl Selection {
         self
     }
 
-    #[inline]
+    #[inline(always)]
     fn names(&self, row: &Row) -> bool {
         match self {
             Self::Agents(agents) => {
-                let has = |agent| agents.binary_search(&AgentId(agent)).is_ok();
+                let has = |agent| match agents[..] {
+                    [only] => only.0 == agent,
+                    _ => agents.binary_search(&AgentId(agent)).is_ok(),
+                };
                 // A peer of zero is no peer, not the host.
                 has(row.agent) | (has(row.peer) & (row.peer != 0))
             }
             Self::Conversation(conversation) => row.conversation == conversation.0,
+            Self::Lifecycle => false,
         }
     }
-}
 
-#[inline]
-fn is_structure(kind: Kind) -> bool {
-    matches!(kind.family(), Family::Lifecycle | Family::Organization)
+    #[inline]
+    fn keeps_all(&self, kind: Kind) -> bool {
+        match kind.family() {
+            Family::Lifecycle => true,
+            Family::Organization => *self != Self::Lifecycle,
+            _ => false,
+        }
+    }
 }
 
 #[inline]
@@ -64,9 +77,19 @@ impl<'a> Sieve<'a> {
         }
     }
 
-    #[inline]
+    /// Whether it goes by kind alone, so that a block's shapes tell if any entry is wanted.
+    pub fn may_skip_blocks(&self) -> bool {
+        *self.selection == Selection::Lifecycle
+    }
+
+    pub fn wants_none_of(&self, shapes: &[Option<Arc<Shape>>]) -> bool {
+        let is_unwanted = |shape: &Shape| !self.selection.keeps_all(shape.kind);
+        (shapes.iter()).all(|shape| shape.as_deref().is_some_and(is_unwanted))
+    }
+
+    #[inline(always)]
     pub fn may_concern(&mut self, kind: Kind, row: &Row) -> bool {
-        if is_structure(kind) || self.selection.names(row) {
+        if self.selection.keeps_all(kind) || self.selection.names(row) {
             return true;
         }
         if is_send(kind) {
@@ -97,7 +120,7 @@ impl<'a> Tracker<'a> {
             self.selected.insert(row.message);
         }
         is_named
-            || is_structure(kind)
+            || self.selection.keeps_all(kind)
             || self.selected.contains(&row.message)
             || self.selected.contains(&row.answers)
     }

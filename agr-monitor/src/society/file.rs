@@ -64,8 +64,10 @@ impl Recording {
             ..Filter::default()
         });
         if !matcher.names_agent(AgentId::HOST) {
-            let launches = Selection::Agents(Vec::new());
-            self.replay_only(&launches, &mut Society::new().feeding(&mut matcher))?;
+            self.replay_only(
+                &Selection::Lifecycle,
+                &mut Society::new().feeding(&mut matcher),
+            )?;
         }
         let agents = matcher.named();
         // A selection cannot tell a message to the host from one to nobody.

@@ -23,18 +23,18 @@ pub(super) struct Ledger {
 
 /// Tells a fact about an open message, and forgets the message if that was the last.
 macro_rules! tell_of {
-    ($society:ident, $view:ident, $id:expr, $fact:expr) => {
-        if let Some(message) = $society.ledger.open.get($id) {
-            tell!($society, $view, $fact(message));
-            if message.is_final() {
-                $society.ledger.open.remove($id);
-            }
+    ($society:ident, $view:ident, $slot:expr, $fact:expr) => {{
+        let message = &$society.ledger.open[$slot];
+        let is_final = message.is_final();
+        tell!($society, $view, $fact(message));
+        if is_final {
+            $society.ledger.open.close($slot);
         }
-    };
+    }};
 }
 
 impl Society {
-    #[inline]
+    #[inline(always)]
     pub(super) fn send<V: View + ?Sized>(
         &mut self,
         entry: &Entry<'_>,
@@ -45,9 +45,11 @@ impl Society {
         let accepted = took_effect(entry.shape.outcome);
         let opens = accepted && id != MessageId::NONE && !self.is_open(id);
         if opens {
-            let slot = self.ledger.open.reserve(id);
-            *slot = Some(track(entry, self.summary.messages.sent, keeps_details));
-            tell_of!(self, view, id, |message| Fact::Sent { message, text });
+            let number = self.summary.messages.sent;
+            let open = &mut self.ledger.open;
+            let slot = open.insert(id, || track(entry, number, keeps_details));
+            let message = &self.ledger.open[slot];
+            tell!(self, view, Fact::Sent { message, text });
         } else {
             self.send_in_vain(entry, view);
         }
@@ -81,21 +83,22 @@ impl Society {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn reply<V: View + ?Sized>(&mut self, id: MessageId, is_on_its_way: bool, view: &mut V) {
-        let Some(request) = self.ledger.open.get_mut(id) else {
+        let Some(slot) = self.ledger.open.find(id) else {
             return;
         };
+        let request = &mut self.ledger.open[slot];
         if !request.remembered {
             request.replies = request.replies.saturating_add(is_on_its_way.into());
         } else if let Some(was) = request.why.replace(Why::AnsweredLate) {
             request.remembered = false;
             request.late_ns = self.now_ns.saturating_sub(request.ended_ns);
-            tell_of!(self, view, id, |request| Fact::LateReply { request, was });
+            tell_of!(self, view, slot, |request| Fact::LateReply { request, was });
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn receive<V: View + ?Sized>(&mut self, entry: &Entry<'_>, view: &mut V) {
         if !took_effect(entry.shape.outcome) {
             return;
@@ -166,19 +169,23 @@ impl Society {
         reason: Option<Outcome>,
         view: &mut V,
     ) {
-        let message = self.ledger.open.get_mut(id);
-        if let Some(message) = message.filter(|message| message.fate == Fate::Pending) {
+        if let Some(slot) = self.ledger.open.find(id)
+            && let message = &mut self.ledger.open[slot]
+            && message.fate == Fate::Pending
+        {
             (message.fate, message.reason, message.settled_ns) = (fate, reason, self.now_ns);
-            tell_of!(self, view, id, Fact::Settled);
+            tell_of!(self, view, slot, Fact::Settled);
         }
     }
 
     #[inline(always)]
     fn end<V: View + ?Sized>(&mut self, id: MessageId, ending: Ending, view: &mut V) {
-        let request = self.ledger.open.get_mut(id);
-        if let Some(request) = request.filter(|request| request.is_awaited()) {
+        if let Some(slot) = self.ledger.open.find(id)
+            && let request = &mut self.ledger.open[slot]
+            && request.is_awaited()
+        {
             (request.ending, request.ended_ns) = (Some(ending), self.now_ns);
-            tell_of!(self, view, id, Fact::Ended);
+            tell_of!(self, view, slot, Fact::Ended);
         }
     }
 

@@ -121,29 +121,48 @@ struct Feeding<'a, V: ?Sized> {
     keeps_details: bool,
 }
 
-impl<V: View + ?Sized> Fold for Feeding<'_, V> {
-    #[inline]
-    fn entry(&mut self, entry: &Entry<'_>) {
-        let (society, view) = (&mut *self.society, &mut *self.view);
-        society.now_ns = entry.time_ns();
-        society.summary.count_entry(entry);
+impl Society {
+    #[inline(always)]
+    fn follow<V: View + ?Sized>(&mut self, entry: &Entry<'_>, keeps_details: bool, view: &mut V) {
+        self.now_ns = entry.time_ns();
+        self.summary.count_entry(entry);
+        let has_ended = entry.shape.outcome != Outcome::Begun;
+        // Nearly all entries are of these kinds, and a comparison is quicker than a table of jumps.
+        match entry.shape.kind {
+            Kind::Receive if has_ended => {
+                view.entry(entry, self);
+                self.receive(entry, view);
+            }
+            Kind::Send | Kind::Request if has_ended => {
+                view.entry(entry, self);
+                self.send(entry, keeps_details, view);
+            }
+            _ => self.follow_rarer(entry, view),
+        }
+    }
+
+    #[inline(never)]
+    fn follow_rarer<V: View + ?Sized>(&mut self, entry: &Entry<'_>, view: &mut V) {
         let kind = entry.shape.kind;
         if kind.family() == Family::Lifecycle {
-            return society.follow_life_cycle(entry, view);
+            return self.follow_life_cycle(entry, view);
         }
-        view.entry(entry, society);
-        if entry.shape.outcome == Outcome::Begun {
-            return;
-        }
+        view.entry(entry, self);
         match kind {
-            Kind::Send | Kind::Request => society.send(entry, self.keeps_details, view),
-            Kind::Receive => society.receive(entry, view),
-            Kind::Refuse => society.refuse(entry, view),
-            Kind::Discard => society.discard(entry, view),
-            Kind::GiveUp => society.give_up(entry, view),
-            _ if kind.family() == Family::Organization => society.reorganize(entry, view),
+            _ if entry.shape.outcome == Outcome::Begun => {}
+            Kind::Refuse => self.refuse(entry, view),
+            Kind::Discard => self.discard(entry, view),
+            Kind::GiveUp => self.give_up(entry, view),
+            _ if kind.family() == Family::Organization => self.reorganize(entry, view),
             _ => {}
         }
+    }
+}
+
+impl<V: View + ?Sized> Fold for Feeding<'_, V> {
+    #[inline(always)]
+    fn entry(&mut self, entry: &Entry<'_>) {
+        self.society.follow(entry, self.keeps_details, self.view);
     }
 
     fn notice(&mut self, notice: Notice) {

@@ -1,6 +1,7 @@
 //! The open messages, by id.
 
 use std::mem;
+use std::ops::{Index, IndexMut};
 
 use agr_core::MessageId;
 use foldhash::HashMap;
@@ -8,7 +9,7 @@ use foldhash::HashMap;
 use super::Tracked;
 
 /// Small enough to stay in the cache.
-const FEWEST_SLOTS: usize = 256;
+const FEWEST_SLOTS: usize = 64;
 
 /// A thread's ids are consecutive and most messages close soon, so most live and die in the slot
 /// that their id names, with no hashing. One that is still open when its slot is needed moves to a map.
@@ -55,35 +56,46 @@ impl OpenMessages {
         }
     }
 
+    /// The slot of an open message, to which it is brought back if need be.
     #[inline(always)]
-    pub fn get_mut(&mut self, id: MessageId) -> Option<&mut Tracked> {
+    pub fn find(&mut self, id: MessageId) -> Option<Slot> {
         let slot = self.slot_of(id);
-        match &mut self.slots[slot] {
-            Some(message) if message.id == id => Some(message),
-            _ => self.older.get_mut(&id),
-        }
+        let is_there = self.slots[slot].as_ref().is_some_and(|it| it.id == id);
+        (is_there || self.bring_back(id)).then_some(Slot(slot))
     }
 
-    /// The empty slot for an id that is not open. The caller fills it, which saves copying the message.
     #[inline(always)]
-    pub fn reserve(&mut self, id: MessageId) -> &mut Option<Tracked> {
+    pub fn get_mut(&mut self, id: MessageId) -> Option<&mut Tracked> {
+        self.find(id).map(|slot| &mut self[slot])
+    }
+
+    #[cold]
+    fn bring_back(&mut self, id: MessageId) -> bool {
+        let message = self.older.remove(&id);
+        message.map(|it| self.place(id, || it)).is_some()
+    }
+
+    /// Opens a message whose id is not open. It is made in its slot, which saves copying it.
+    #[inline(always)]
+    pub fn insert(&mut self, id: MessageId, make: impl FnOnce() -> Tracked) -> Slot {
         let slots = self.slots.len();
         let is_slack = slots > FEWEST_SLOTS && self.count < slots / 8;
         self.slack = if is_slack { self.slack + 1 } else { 0 };
         if self.count > slots || self.slack > slots / 4 {
             self.resize();
         }
-        self.clear_slot(id)
+        self.count += 1;
+        self.place(id, make)
     }
 
     #[inline(always)]
-    fn clear_slot(&mut self, id: MessageId) -> &mut Option<Tracked> {
+    fn place(&mut self, id: MessageId, make: impl FnOnce() -> Tracked) -> Slot {
         let slot = self.slot_of(id);
         if self.slots[slot].is_some() {
             self.evict(slot);
         }
-        self.count += 1;
-        &mut self.slots[slot]
+        self.slots[slot].get_or_insert_with(make);
+        Slot(slot)
     }
 
     #[cold]
@@ -95,9 +107,9 @@ impl OpenMessages {
             .into_values()
             .chain(old.slots.into_iter().flatten())
         {
-            let slot = self.clear_slot(message.id);
-            *slot = Some(message);
+            self.place(message.id, || message);
         }
+        self.count = old.count;
     }
 
     #[inline(never)]
@@ -109,24 +121,40 @@ impl OpenMessages {
     }
 
     #[inline(always)]
-    pub fn remove(&mut self, id: MessageId) {
-        let slot = self.slot_of(id);
-        match &mut self.slots[slot] {
-            slot if slot.as_ref().is_some_and(|message| message.id == id) => {
-                *slot = None;
-                self.count -= 1;
-            }
-            _ => self.remove_older(id),
-        }
+    pub fn close(&mut self, slot: Slot) {
+        // Assigning `None` would copy a whole slot.
+        self.slots[slot.0].take();
+        self.count -= 1;
     }
 
-    #[inline(never)]
-    fn remove_older(&mut self, id: MessageId) {
-        self.count -= usize::from(self.older.remove(&id).is_some());
+    pub fn remove(&mut self, id: MessageId) {
+        if let Some(slot) = self.find(id) {
+            self.close(slot);
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Tracked> {
         self.slots.iter().flatten().chain(self.older.values())
+    }
+}
+
+/// Where an open message is, until the next change to the others.
+#[derive(Clone, Copy)]
+pub(super) struct Slot(usize);
+
+impl Index<Slot> for OpenMessages {
+    type Output = Tracked;
+
+    #[inline(always)]
+    fn index(&self, slot: Slot) -> &Tracked {
+        self.slots[slot.0].as_ref().expect("it was just found")
+    }
+}
+
+impl IndexMut<Slot> for OpenMessages {
+    #[inline(always)]
+    fn index_mut(&mut self, slot: Slot) -> &mut Tracked {
+        self.slots[slot.0].as_mut().expect("it was just found")
     }
 }
 

@@ -19,8 +19,7 @@ impl Society {
         open.into_iter().for_each(|id| self.ledger.open.remove(id));
         for message in messages {
             if !self.is_open(message.id) {
-                let slot = self.ledger.open.reserve(message.id);
-                *slot = Some(message);
+                self.ledger.open.insert(message.id, || message);
             }
         }
     }

@@ -238,3 +238,23 @@ fn a_selection_keeps_exactly_what_concerns_it() {
         );
     }
 }
+
+#[test]
+fn the_life_cycle_is_found_among_blocks_that_have_none() {
+    let of = |kind| Item::Entry(Owned::new(&Arc::new(shape(kind))));
+    let mut items: Vec<_> = traffic(50, 2).take(1_000).map(Item::Entry).collect();
+    items.insert(150, of(Kind::Launch));
+    items.insert(450, gap(3));
+    items.insert(750, of(Kind::Exit));
+    let mut expected = read(&record([&items[..]])).unwrap().0;
+    expected.retain(|item| match item {
+        Item::Entry(entry) => entry.shape.kind.family() == Family::Lifecycle,
+        Item::Notice(_) => true,
+    });
+    let recording = Recording::open(file(&record(items.chunks(100)))).unwrap();
+    let mut kept = Vec::new();
+    recording
+        .replay_only(&Selection::Lifecycle, &mut kept)
+        .unwrap();
+    assert!(kept == expected && kept.len() >= 4);
+}
