@@ -46,7 +46,8 @@ fn is_anything_heard() -> bool {
 /// Commits a record, if its family is woven.
 #[inline]
 pub fn emit(record: &Record<'_>, observer: &Observer) {
-    if is_heard(record.kind) {
+    // The constant keeps the spans out of even a debug build.
+    if super::WOVEN && is_heard(record.kind) {
         JoinPoint::emit(record, observer);
     }
 }
