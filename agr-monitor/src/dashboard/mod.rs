@@ -88,11 +88,11 @@ impl Dashboard {
         let listener = listen::listen(address)?;
         let (guard, token) = Guard::new()?;
         let (stop, stopped) = oneshot::channel();
+        let (is_in_host, router) = (desk.is_in_host, routes::router(desk, guard));
         Ok(Self {
             address: listener.local_addr().map_err(Error::Start)?,
             token,
-            thread: server::spawn(listener, routes::router(desk, guard), stopped)
-                .map_err(Error::Start)?,
+            thread: server::spawn(listener, router, is_in_host, stopped).map_err(Error::Start)?,
             _stop: stop,
         })
     }

@@ -28,16 +28,27 @@ const ACCEPT_PAUSE: Duration = Duration::from_millis(1);
 pub fn spawn(
     listener: std::net::TcpListener,
     router: Router,
+    is_in_host: bool,
     stop: oneshot::Receiver<()>,
 ) -> io::Result<JoinHandle<()>> {
     listener.set_nonblocking(true)?;
     thread::Builder::new()
         .name("agr-dashboard".into())
         .spawn(move || {
+            if is_in_host {
+                give_way();
+            }
             if let Err(error) = run(listener, router, stop) {
                 crate::capture::say(super::Error::Start(error));
             }
         })
+}
+
+/// Lets the agents have the processors first. Only on Linux is a priority one thread's, and passed on to
+/// those that it starts: here the query's and the index's.
+fn give_way() {
+    #[cfg(target_os = "linux")]
+    let _ = rustix::process::nice(10);
 }
 
 /// The runtime is made here, since the caller may be inside one, where another cannot be dropped.

@@ -3,7 +3,7 @@ import { go, here } from "./page.js";
 
 const [LEAST_ZOOM, MOST_ZOOM, ZOOM_STEP] = [0.25, 3, 1.2];
 /** Fitting stops where text would become too small to read. */
-const LEAST_FIT = 0.8;
+const LEAST_FIT = 0.75;
 const DRAG_PX = 4;
 
 /** @type {{ x: number, y: number, isPan: boolean } | undefined} */
