@@ -175,9 +175,9 @@ fn timeline(scene: &Scene<'_>) -> Markup {
     let latest = scene.here.rewound().without(&["at", "message"]);
     let is_stopped = scene.at_ns.is_some() || scene.here.rewound() != scene.here;
     let (label, target) = match scene.standing {
-        Standing::Live | Standing::Indexing if is_stopped => ("Follow", latest.href()),
-        Standing::Live | Standing::Indexing => ("Pause", scene.pinned().href()),
-        _ => ("To end", latest.href().filter(|_| is_stopped)),
+        Standing::Finished => ("To end", latest.href().filter(|_| is_stopped)),
+        _ if is_stopped => ("Follow", latest.href()),
+        _ => ("Pause", scene.pinned().href()),
     };
     html! {
         footer.timeline {

@@ -139,9 +139,9 @@ impl<'a> Scene<'a> {
         self.at_ns.unwrap_or(u64::MAX).min(self.progress.end_ns)
     }
 
-    /// Whether the page moves on with the run.
+    /// Whether the page moves on with the run. A file that has fallen silent may grow again.
     pub fn is_following(&self) -> bool {
-        self.at_ns.is_none() && matches!(self.standing, Standing::Live | Standing::Indexing)
+        self.at_ns.is_none() && self.standing != Standing::Finished && !self.is_report
     }
 
     /// This address, stopped at the moment on show, so that its rows stay where they are.
