@@ -91,6 +91,11 @@ pub enum Command {
         #[arg(long, value_name = "TIME", value_parser = parse_end_time, help_heading = None)]
         at: Option<u64>,
     },
+    /// List every woven function: where it is, its aspects, and how often it fired
+    #[command(
+        after_help = "Examples:\n  agr sites run.agr --never-fired --path src/broker\n  agr sites run.agr --kind action --agent Broker-1"
+    )]
+    Sites(crate::sites::Options),
     /// Check that a recording is whole and unchanged; exit 1 if it is not
     #[command(after_help = "Example:\n  agr verify run.agr")]
     Verify(Input),

@@ -14,7 +14,7 @@ use crate::args::{By, Cli, Format, Input, Listing, Query};
 use crate::reading::Reading;
 use crate::{EXIT_FINDING, Error, Result, console};
 
-fn layout(listing: &Listing) -> Layout {
+pub fn layout(listing: &Listing) -> Layout {
     Layout {
         json: listing.query.input.json,
         limit: listing.limit,

@@ -7,6 +7,7 @@ mod diagram;
 mod hint;
 mod output;
 mod reading;
+mod sites;
 mod web;
 
 use std::io;
@@ -59,6 +60,7 @@ fn run(command: Command) -> Result<u8> {
             by,
             format,
         } => commands::graph(out, &listing, by, format)?,
+        Command::Sites(options) => sites::run(out, &options)?,
         Command::Diagram(options) => diagram::run(&options)?,
         Command::Serve(options) => web::serve(out, &options)?,
         Command::Report(options) => web::report(&options)?,

@@ -176,6 +176,14 @@ macro_rules! kinds {
 }
 with_kinds!(kinds);
 
+impl Kind {
+    /// Whether it has one record when it begins and another when it finishes.
+    #[inline]
+    pub const fn lasts(self) -> bool {
+        matches!(self, Self::Activate | Self::Live | Self::End | Self::Action)
+    }
+}
+
 vocabulary! {
     /// How a message's receiver was chosen.
     Via {

@@ -19,7 +19,7 @@ pub mod sync;
 mod unseen;
 pub mod weave;
 
-pub use agr_macros::{Message, action, agent, pointcut};
+pub use agr_macros::{Message, action, agent, aspect, pointcut};
 pub use id::{AgentId, KernelId, MessageId};
 pub use kind::{Family, Kind, Origin, Via};
 pub use message::Message;

@@ -34,6 +34,7 @@ pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream
         return Ok(tokens);
     }
     let mut item = Item::whole(tokens.clone());
+    let is_last_macro = item.has_only_inert_attributes();
     let mut candidates = Vec::new();
     match &mut item {
         Item::Function(function) => {
@@ -61,6 +62,7 @@ pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream
                 arguments: options.shown_arguments(function),
                 result: options.result,
                 error: options.error,
+                may_desugar: is_last_macro && expand::is_plain_async(function),
             };
             activity.weave(function, &core);
         }

@@ -101,6 +101,7 @@ impl Trait {
                     arguments: Vec::new(),
                     result: false,
                     error,
+                    may_desugar: false,
                 }
                 .weave(function, core);
             }

@@ -64,6 +64,7 @@ pub fn expand(arguments: TokenStream, tokens: TokenStream) -> Result<TokenStream
                 arguments: Vec::new(),
                 result: false,
                 error,
+                may_desugar: false,
             }
             .weave(function, &core);
         }

@@ -7,7 +7,7 @@ use syn::meta::ParseNestedMeta;
 use syn::parse::Parser;
 use syn::{Error, LitStr, Path, Result, Token};
 
-/// Where one of our crates is, as seen from the user's.
+/// Where a crate that expansions name is, as seen from the user's.
 pub struct CratePath {
     package: &'static str,
     given: Option<Path>,
@@ -20,6 +20,10 @@ impl CratePath {
     };
     pub const MONITOR: Self = Self {
         package: "agr-monitor",
+        given: None,
+    };
+    pub const TOKIO: Self = Self {
+        package: "tokio",
         given: None,
     };
 

@@ -48,6 +48,17 @@ impl Item {
     pub fn whole(tokens: TokenStream) -> Self {
         syn::parse2(tokens.clone()).unwrap_or(Self::Other(tokens))
     }
+
+    /// Whether no attribute on it or, if it is a container, on the containers within, may be a macro.
+    pub fn has_only_inert_attributes(&self) -> bool {
+        match self {
+            Self::Container(container) => {
+                are_inert(&container.attributes)
+                    && container.items.iter().all(Self::has_only_inert_attributes)
+            }
+            _ => true,
+        }
+    }
 }
 
 impl Parse for Item {
@@ -174,7 +185,7 @@ fn header(input: ParseStream<'_>) -> Result<TokenStream> {
     Ok(tokens)
 }
 
-fn type_name(of: &Type) -> String {
+pub fn type_name(of: &Type) -> String {
     match bare(of) {
         Type::Reference(reference) => type_name(&reference.elem),
         Type::Path(path) if let Some(last) = path.path.segments.last() => {
@@ -191,6 +202,22 @@ pub fn bare(of: &Type) -> &Type {
         Type::Paren(parenthesized) => bare(&parenthesized.elem),
         other => other,
     }
+}
+
+/// Whether all are known to leave their item as it is, and to mean the same on any kind of function.
+pub fn are_inert(attributes: &[Attribute]) -> bool {
+    let inert = [
+        "doc",
+        "cfg",
+        "inline",
+        "cold",
+        "allow",
+        "warn",
+        "deny",
+        "forbid",
+        "deprecated",
+    ];
+    (attributes.iter()).all(|attribute| inert.iter().any(|name| attribute.path().is_ident(name)))
 }
 
 /// Whether one of `attributes` is `name`, under whatever path.

@@ -7,12 +7,14 @@ mod action;
 mod actor;
 mod agent;
 mod arguments;
+mod aspect;
 mod entry_point;
 mod expand;
 mod item;
 mod message;
 mod pattern;
 mod pointcut;
+mod test_case;
 
 use proc_macro::TokenStream;
 
@@ -64,6 +66,31 @@ pub fn actor_method(arguments: TokenStream, item: TokenStream) -> TokenStream {
 #[proc_macro_attribute]
 pub fn pointcut(arguments: TokenStream, item: TokenStream) -> TokenStream {
     apply(pointcut::expand, arguments, item)
+}
+
+/// Declares advice: the functions `before`, `around` and `after` of the `impl` below.
+///
+/// The first argument is the pointcut, as in `#[aspect(kind(send, request) and not role("guest"))]`.
+/// Its terms are `kind`, `name`, `module`, `agent`, `group`, `role`, `peer_role` and `label`.
+///
+/// | Argument | Effect |
+/// |---|---|
+/// | `precedence = 10` | A higher one begins earlier and ends later. The default is 0 |
+/// | `explicit` | The advice may take `&self`, and applies once a value is given to `aspect::register` |
+/// | `crate = path` | Where agr-core is, if it is not a direct dependency |
+#[proc_macro_attribute]
+pub fn aspect(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(aspect::expand, arguments, item)
+}
+
+/// Makes a test with a monitor of its own, which it may take as `monitor: &TestMonitor`.
+///
+/// An `async fn` gets a tokio runtime, with the arguments of `#[tokio::test]`: `start_paused`,
+/// `flavor = "multi_thread"`, `worker_threads = 4`. If the test fails, its conversation is printed.
+/// `crate = path` says where agr-monitor is, if it is not a direct dependency.
+#[proc_macro_attribute]
+pub fn test(arguments: TokenStream, item: TokenStream) -> TokenStream {
+    apply(test_case::expand, arguments, item)
 }
 
 /// Starts the monitor with the program, and seals the recording when `main` returns or unwinds.

@@ -38,6 +38,9 @@ const KINDS: [(&[&str], bool); 4] = [
     (&["event", "publish"], cfg!(feature = "monitor-actions")),
 ];
 
+/// The families of [`KINDS`], in its order.
+const FAMILIES: [&str; 4] = ["lifecycle", "messaging", "organization", "actions"];
+
 /// Kinds that begin and finish. Only a body that commits its own records can give both.
 const LASTING_KINDS: [&str; 4] = ["activate", "live", "end", "action"];
 
@@ -129,18 +132,32 @@ fn is_woven(kind: &Ident) -> Result<bool> {
     Err(Error::new(kind.span(), message))
 }
 
+/// Every kind of record, with its family.
+pub fn kinds() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let primitives = KINDS.iter().zip(FAMILIES);
+    let primitives =
+        primitives.flat_map(|((kinds, _), family)| kinds.iter().map(move |&kind| (kind, family)));
+    primitives.chain(LASTING_KINDS.map(|kind| {
+        (
+            kind,
+            if kind == "action" {
+                "actions"
+            } else {
+                "lifecycle"
+            },
+        )
+    }))
+}
+
 /// Whether the family of this variant of `Kind` is woven.
-pub fn is_variant_woven(kind: &Ident) -> bool {
-    let is_it = |name: &&str| variant(&format_ident!("{name}")) == *kind;
-    match KINDS.iter().find(|(kinds, _)| kinds.iter().any(is_it)) {
-        Some((_, is_woven)) => *is_woven,
-        None if kind == "Action" => cfg!(feature = "monitor-actions"),
-        None => cfg!(feature = "monitor-lifecycle"),
-    }
+pub fn is_variant_woven(wanted: &Ident) -> bool {
+    let family = kinds().find(|(kind, _)| variant(&format_ident!("{kind}")) == *wanted);
+    let mut families = KINDS.iter().zip(FAMILIES);
+    families.any(|((_, is_woven), name)| *is_woven && family.is_some_and(|(_, its)| its == name))
 }
 
 /// `give_up` as `GiveUp`.
-fn variant(kind: &Ident) -> Ident {
+pub fn variant(kind: &Ident) -> Ident {
     let capitalised = |word: &str| word[..1].to_uppercase() + &word[1..];
     format_ident!(
         "{}",

@@ -9,9 +9,10 @@ pub mod picture;
 pub mod recording;
 pub mod render;
 mod society;
+pub mod testing;
 pub mod views;
 
-pub use agr_macros::main;
+pub use agr_macros::{main, test};
 pub use capture::*;
 pub use entry::{Entry, Fold, Notice, Place, Shape};
 pub use society::*;

@@ -17,6 +17,8 @@ pages! {
     views = "docs/views.md",
     dashboard = "docs/dashboard.md",
     platforms = "docs/platforms/README.md",
+    aspects = "docs/aspects.md",
+    testing = "docs/testing.md",
     guide = "docs/guide.md",
     archive = "docs/archive.md",
     diagrams = "docs/diagrams.md",

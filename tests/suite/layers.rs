@@ -311,3 +311,34 @@ fn hand_made_spans_become_records() {
     assert_eq!(seen, expected);
     assert_eq!(listener.monitor.summary().messages.received, 1);
 }
+
+#[test]
+fn a_kernel_keeps_the_monitors_of_a_scoped_subscriber_on_every_worker() {
+    #[tokio::main(worker_threads = 2)]
+    async fn on_workers() {
+        let kernel = Kernel::new();
+        let seller = kernel.launch(Seller).await.unwrap();
+        let order = Order { items: 2 };
+        kernel
+            .request(&seller, order, Duration::from_secs(60))
+            .await
+            .unwrap();
+        kernel.shutdown(Shutdown::Kill).await;
+    }
+
+    let [alone, first, second] = [(); 3].map(|()| Monitor::builder().start().unwrap());
+    under(registry().with(alone.layer()), on_workers);
+    under(
+        registry().with(first.layer()).with(second.layer()),
+        on_workers,
+    );
+    for monitor in [alone, first, second] {
+        let summary = monitor.finish().unwrap();
+        assert_eq!((summary.messages.sent, summary.messages.received), (2, 2));
+        assert_eq!((summary.agents.total, summary.agents.alive), (1, 0));
+        assert!(
+            summary.notices.events_unseen,
+            "the workers have no subscriber"
+        );
+    }
+}

@@ -19,6 +19,7 @@ pub const QUERIES: &[&str] = &[
     "messages",
     "log",
     "state",
+    "sites",
     "graph",
     "graph --by role",
 ];

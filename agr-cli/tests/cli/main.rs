@@ -6,5 +6,6 @@ mod errors;
 mod harness;
 mod queries;
 mod shop;
+mod sites;
 mod verify;
 mod web;

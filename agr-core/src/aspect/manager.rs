@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
+use std::ptr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 
@@ -13,7 +14,14 @@ use crate::weave::{Site, WOVEN};
 use crate::{Kind, Record};
 
 /// An aspect that registers itself.
-pub struct Submitted(pub fn() -> Box<dyn Aspect>);
+pub struct Submitted(&'static dyn Aspect);
+
+impl Submitted {
+    /// For `inventory`.
+    pub const fn of(aspect: &'static dyn Aspect) -> Self {
+        Self(aspect)
+    }
+}
 
 inventory::collect!(Submitted);
 
@@ -38,6 +46,8 @@ struct Manager {
     has_read_inventory: bool,
     /// Outermost first.
     aspects: Vec<Arc<Active>>,
+    /// Those that have ever been in force, in the same order.
+    declared: Vec<&'static Declaration>,
     /// The sites that have been called, by id. They decide again when the aspects change.
     called: BTreeMap<u64, Vec<&'static Site>>,
 }
@@ -48,12 +58,13 @@ fn manager() -> MutexGuard<'static, Manager> {
     static MANAGER: Mutex<Manager> = Mutex::new(Manager {
         has_read_inventory: false,
         aspects: Vec::new(),
+        declared: Vec::new(),
         called: BTreeMap::new(),
     });
     let mut manager = MANAGER.lock().unwrap_or_else(PoisonError::into_inner);
     if !std::mem::replace(&mut manager.has_read_inventory, true) {
         let submitted = inventory::iter::<Submitted>.into_iter();
-        manager.change(|aspects| aspects.extend(submitted.map(|it| Active::new(it.0()))));
+        manager.change(|aspects| aspects.extend(submitted.map(|it| Active::new(Box::new(it.0)))));
     }
     manager
 }
@@ -62,15 +73,18 @@ impl Manager {
     fn change(&mut self, edit: impl FnOnce(&mut Vec<Arc<Active>>)) {
         let kept_census = self.keeps_census();
         edit(&mut self.aspects);
-        self.aspects.sort_by_key(|active| {
-            let Declaration {
-                precedence,
-                name,
-                module,
-                ..
-            } = *active.declaration;
-            (Reverse(precedence), name, module)
-        });
+        let rank = |it: &Declaration| (Reverse(it.precedence), it.name, it.module);
+        self.aspects.sort_by_key(|active| rank(active.declaration));
+        for active in &self.aspects {
+            if !self
+                .declared
+                .iter()
+                .any(|known| ptr::eq(*known, active.declaration))
+            {
+                self.declared.push(active.declaration);
+            }
+        }
+        self.declared.sort_by_key(|declaration| rank(declaration));
         for site in self.called.values().flatten() {
             self.decide(site);
         }
@@ -180,14 +194,16 @@ impl Site {
         manager().called.get(&id)?.first().copied()
     }
 
-    /// The aspects that may apply to its records of `kind`, outermost first.
+    /// The aspects that may apply to its records of `kind`, outermost first: all that have ever been in force.
     pub fn aspects(&self, kind: Kind) -> Vec<Applicable> {
-        let manager = manager();
-        let applicable = |(active, always): (&Arc<Active>, bool)| Applicable {
-            name: active.declaration.name,
-            always,
+        let applicable = |declaration: &&Declaration| {
+            let takes = declaration.pointcut.takes(self, kind, None);
+            (takes != Some(false)).then_some(Applicable {
+                name: declaration.name,
+                always: takes.is_some(),
+            })
         };
-        manager.candidates(self, kind).map(applicable).collect()
+        manager().declared.iter().filter_map(applicable).collect()
     }
 }
 

@@ -17,7 +17,7 @@ pub(crate) use manager::Decision;
 pub use manager::Submitted;
 pub use manager::{Applicable, Registration, generation, register, sites};
 #[doc(hidden)]
-pub use pointcut::Pointcut;
+pub use pointcut::{Pointcut, glob};
 pub(crate) use run::{Entered, instant};
 pub use run::{Hold, hold};
 
@@ -47,6 +47,12 @@ pub trait Aspect: Send + Sync + 'static {
 #[doc(hidden)]
 pub type Sequel = Box<dyn FnOnce(&Record<'_>) + Send>;
 
+/// Boxes what `around` returned.
+#[doc(hidden)]
+pub fn sequel(run: impl FnOnce(&Record<'_>) + Send + 'static) -> Sequel {
+    Box::new(run)
+}
+
 /// What the attribute says of an aspect.
 #[doc(hidden)]
 pub struct Declaration {
@@ -56,21 +62,32 @@ pub struct Declaration {
     pub pointcut: Pointcut,
 }
 
-/// Lets whoever registers an aspect keep a handle on its state.
-impl<A: Aspect> Aspect for Arc<A> {
-    fn declaration(&self) -> &'static Declaration {
-        A::declaration(self)
-    }
+macro_rules! pointers {
+    ($($(#[$doc:meta])* $pointer:ty,)*) => {$(
+        $(#[$doc])*
+        impl<A: Aspect + ?Sized> Aspect for $pointer {
+            fn declaration(&self) -> &'static Declaration {
+                A::declaration(self)
+            }
 
-    fn run_before(&self, record: &Record<'_>) {
-        A::run_before(self, record);
-    }
+            fn run_before(&self, record: &Record<'_>) {
+                A::run_before(self, record);
+            }
 
-    fn run_around(&self, record: &Record<'_>) -> Option<Sequel> {
-        A::run_around(self, record)
-    }
+            fn run_around(&self, record: &Record<'_>) -> Option<Sequel> {
+                A::run_around(self, record)
+            }
 
-    fn run_after(&self, record: &Record<'_>) {
-        A::run_after(self, record);
-    }
+            fn run_after(&self, record: &Record<'_>) {
+                A::run_after(self, record);
+            }
+        }
+    )*};
+}
+
+pointers! {
+    /// Lets whoever registers an aspect keep a handle on its state.
+    Arc<A>,
+    /// Lets a `static` be registered.
+    &'static A,
 }

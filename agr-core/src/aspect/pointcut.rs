@@ -87,7 +87,8 @@ fn starts_with<'a>(
     patterns.all(|pattern| names.next().is_some_and(|name| glob(pattern, name)))
 }
 
-fn glob(pattern: &str, name: &str) -> bool {
+/// Whether `pattern`, in which `*` stands for any text, matches the whole of `name`.
+pub fn glob(pattern: &str, name: &str) -> bool {
     let Some((head, last)) = pattern.rsplit_once('*') else {
         return pattern == name;
     };

@@ -8,7 +8,7 @@ use super::Sequel;
 use super::manager::{Active, matching};
 use super::panics::{contain, is_in_advice};
 use crate::weave::WOVEN;
-use crate::{Kind, Outcome, OwnedRecord, Record};
+use crate::{Outcome, OwnedRecord, Record};
 
 type Aspects = Vec<Arc<Active>>;
 
@@ -66,12 +66,7 @@ pub(crate) fn instant(record: &Record<'_>) {
 
 fn run(aspects: Aspects, record: &Record<'_>) {
     // A body that commits the two records of an action or phase itself gives nothing to pair them by.
-    let is_half = record.outcome == Outcome::Begun
-        || matches!(
-            record.kind,
-            Kind::Activate | Kind::Live | Kind::End | Kind::Action
-        );
-    if !is_half {
+    if !record.kind.lasts() {
         Entered::enter(aspects, record).leave(record);
     } else if record.outcome == Outcome::Begun {
         for active in aspects {

@@ -29,7 +29,7 @@ fn assert_outcomes<T>(run: impl FnOnce() -> T, expected: &[&str]) {
 /// Has no `Debug`, so nothing can show it.
 struct Secret;
 
-type Fallible = Result<u8, Secret>;
+type OwnResult = Result<u8, Secret>;
 
 macro_rules! bail {
     () => {
@@ -41,7 +41,7 @@ macro_rules! ways_out {
     ($(#[$attribute:meta])* $($keyword:ident)+) => {
         #[action]
         $(#[$attribute])*
-        $($keyword)+(way: u8) -> Fallible {
+        $($keyword)+(way: u8) -> OwnResult {
             match way {
                 0 => return Ok(0),
                 1 => return Err(Secret),
@@ -63,10 +63,35 @@ fn each_way_out_has_its_outcome() {
     for (way, outcome) in (0..).zip(["ok", "failed", "failed", "failed", "panicked", "ok"]) {
         assert_outcomes(|| blocking(way), &[outcome]);
         assert_outcomes(|| finish(awaited(way)), &[outcome]);
-        assert_outcomes(
-            || tracked(way),
-            &[if way == 3 { "returned" } else { outcome }],
-        );
+        assert_outcomes(|| tracked(way), &[outcome]);
+    }
+}
+
+#[test]
+fn under_track_caller_only_the_macros_known_to_fail_are_failures() {
+    macro_rules! ensure {
+        ($holds:expr) => {
+            if !$holds {
+                bail!();
+            }
+        };
+    }
+    macro_rules! leave {
+        () => {
+            return Ok(0)
+        };
+    }
+    #[action]
+    #[track_caller]
+    fn check(way: u8) -> Result<u8, Secret> {
+        ensure!(way > 0);
+        if way == 1 {
+            leave!();
+        }
+        Ok(way)
+    }
+    for (way, outcome) in (0..).zip(["failed", "returned", "ok"]) {
+        assert_outcomes(|| check(way), &[outcome]);
     }
 }
 
@@ -209,7 +234,7 @@ fn a_future_dropped_elsewhere_finishes_where_it_began() {
 #[test]
 fn only_what_is_asked_for_is_shown() {
     #[action(args(item, count), result)]
-    fn order(item: &str, _card: Secret, (count, _): (u8, Secret)) -> Fallible {
+    fn order(item: &str, _card: Secret, (count, _): (u8, Secret)) -> OwnResult {
         if item.is_empty() {
             Err(Secret)
         } else {

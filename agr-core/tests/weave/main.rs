@@ -4,6 +4,7 @@
 #![deny(warnings, clippy::pedantic)]
 
 mod actions;
+mod aspects;
 mod entry_point;
 mod harness;
 mod messages;

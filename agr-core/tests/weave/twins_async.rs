@@ -87,6 +87,36 @@ twins!(returned_futures {
     note((finish(boxed("")), finish(boxed("a")), finish(aliased(&Noisy("n"))), finish(line(true)), finish(line(false))));
 });
 
+twins!(a_return_that_a_macro_hides {
+    macro_rules! give { ($value:expr) => { return std::future::ready($value) } }
+    #[track_caller]
+    fn line(early: bool) -> impl Future<Output = u32> {
+        if early { give!(0); }
+        std::future::ready(Location::caller().line())
+    }
+} { note((finish(line(true)), finish(line(false)))); });
+
+twins!(async_methods_of_traits {
+    trait Store {
+        async fn get<T: Debug>(&self, key: &T, _: Noisy) -> String { format!("{key:?}") }
+        async fn first<'a>(&self, keys: &'a [&str]) -> &'a str;
+        fn sent(&mut self, key: impl Into<u8> + Send) -> impl Future<Output = u8> + Send;
+        async fn consume(self: Box<Self>, (a, _): (Noisy, Noisy)) -> Self where Self: Sized { note(&a); *self }
+    }
+    #[derive(Debug)]
+    struct Shelf(u8);
+    impl Store for Shelf {
+        async fn first<'a>(&self, keys: &'a [&str]) -> &'a str { pause().await; keys[0] }
+        async fn sent(&mut self, key: impl Into<u8> + Send) -> u8 { self.0 += key.into(); self.0 }
+    }
+    async fn length(text: &str) -> usize { text.len() }
+    async fn apply(call: impl AsyncFn(&str) -> usize) -> usize { call(&String::from("abc")).await }
+} {
+    note((finish(Shelf(0).get(&1, Noisy("n"))), finish(Shelf(0).first(&["a"])), finish(Shelf(1).sent(2))));
+    note((finish(Box::new(Shelf(3)).consume((Noisy("a"), Noisy("b")))), finish(apply(length))));
+    drop(Box::new(Shelf(3)).consume((Noisy("a"), Noisy("b"))));
+});
+
 #[async_trait]
 trait Service {
     async fn call(&mut self, a: Noisy, _: Noisy, fail: bool) -> Result<u8, u8>;
@@ -159,16 +189,16 @@ macro_rules! levels {
 
 #[test]
 fn nested_futures_grow_little() {
-    levels!(p0 p1 p2 p3 p4 p5 p6 p7 p8 p9 p10 p11 p12 );
-    levels!(#[action] w0 w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 );
-    let growth = (size_of_val(&w0()) - size_of_val(&p0())) / 12;
+    levels!(p0 p1 p2 p3 p4 p5 p6 p7 p8 p9 p10 p11 p12 p13 p14 p15 p16 p17 p18 p19 p20 p21 p22 p23 p24);
+    levels!(#[action] w0 w1 w2 w3 w4 w5 w6 w7 w8 w9 w10 w11 w12 w13 w14 w15 w16 w17 w18 w19 w20 w21 w22 w23 w24);
+    let growth = (size_of_val(&w0()) - size_of_val(&p0())) / 24;
     assert!(
         growth <= if Family::Action.is_woven() { 112 } else { 0 },
         "{growth} bytes a level"
     );
-    let small_stack = std::thread::Builder::new().stack_size(512 << 10);
+    let small_stack = std::thread::Builder::new().stack_size(1 << 20);
     assert_eq!(
         small_stack.spawn(|| finish(w0())).unwrap().join().unwrap(),
-        13
+        25
     );
 }

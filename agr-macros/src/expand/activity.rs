@@ -15,6 +15,8 @@ pub struct Activity {
     pub arguments: Vec<Ident>,
     pub result: bool,
     pub error: bool,
+    /// No other macro will read the function, so it need not stay an `async fn`.
+    pub may_desugar: bool,
 }
 
 impl Activity {
@@ -32,11 +34,19 @@ impl Activity {
             quote!(#conditions #text.field(#name, #value);)
         });
         let fields: TokenStream = fields.collect();
-        let weaver = Weaver::new(function, core);
+        let mut weaver = Weaver::new(function, core);
         let (support, bindings) = (&weaver.support, weaver.bindings.for_code(&fields));
         let show = (!fields.is_empty()).then(|| quote!(.showing(|#text| { #bindings #fields })));
         let plan = quote!(#support::ActivityPlan::new(#core::Kind::#kind, #site)#show);
-        function.statements = weaver.body(&Advice { plan, inspect });
+        let (advice, value) = (Advice { plan, inspect }, local("__value"));
+        // One coroutine instead of two: the future is smaller, and the compiler's `recursion_limit` goes further.
+        function.statements = match self.may_desugar.then(|| weaver.return_future()).flatten() {
+            Some((future, output)) => {
+                let quiet = weaver.quiet();
+                weaver.deferred(&advice, &quote!(#quiet let #value = #future;), &output)
+            }
+            None => weaver.body(&advice),
+        };
     }
 
     fn show_returned(&self, function: &Function, core: &CratePath) -> TokenStream {

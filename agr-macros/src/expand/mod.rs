@@ -16,6 +16,7 @@ use syn::{Error, Result, parse_quote};
 pub use self::activity::Activity;
 pub use self::foreign::{Hook, IS_WOVEN, weave_task};
 pub use self::primitive::{Primitive, bind_join_point};
+pub use self::shape::is_plain_async;
 use self::shape::{Output, Shape};
 use crate::arguments::CratePath;
 use crate::item::{Function, has_attribute};
@@ -76,11 +77,18 @@ struct Weaver<'a> {
 
 impl<'a> Weaver<'a> {
     fn new(function: &'a mut Function, core: &CratePath) -> Self {
-        let shape = Shape::of(function);
+        let tracks_caller = has_attribute(&function.attributes, "track_caller");
+        let shape = match Shape::of(function) {
+            // A `return` that we cannot see would hand back the bare future, of another type than ours.
+            Shape::Future(_) if tracks_caller && exits::may_hide_return(function.block()) => {
+                Shape::Plain(Output::Hidden)
+            }
+            shape => shape,
+        };
         let in_place = match shape {
             Shape::Async(_) => false,
             Shape::Plain(Output::Hidden) => true,
-            _ => has_attribute(&function.attributes, "track_caller"),
+            _ => tracks_caller,
         };
         let (rebind, bindings) = if in_place {
             Default::default()
@@ -180,8 +188,9 @@ impl<'a> Weaver<'a> {
         let (value, written) = (local("__value"), output.and_then(Output::written));
         let of = written.map_or_else(|| quote!(_), |of| quote!(#of));
         if self.in_place {
-            let tried = matches!(self.shape, Shape::Plain(_)).then(|| quote!(#support::tried));
-            let block = exits::redirect(block, tried);
+            let is_plain = matches!(self.shape, Shape::Plain(_));
+            let returns_result = written.is_some_and(shape::is_named_result);
+            let block = exits::redirect(block, is_plain.then_some(support), returns_result);
             return quote!(let #value: #of = #block;);
         }
         let capture = (!self.lends_arguments).then(|| quote!(move));
@@ -233,6 +242,15 @@ impl<'a> Weaver<'a> {
     /// Gives the function its caller's line. An `async fn` has none, so it becomes a plain function
     /// that returns a future; that future is handed back.
     fn track_caller(&mut self) -> Option<(TokenStream, Output)> {
+        let future = self.return_future();
+        if future.is_some() || !matches!(self.shape, Shape::Async(_)) {
+            add_track_caller(self.function);
+        }
+        future
+    }
+
+    /// Makes an `async fn` a plain function that returns a future, and hands that future back.
+    fn return_future(&mut self) -> Option<(TokenStream, Output)> {
         let mut future = None;
         if let Shape::Async(output) = &self.shape {
             // `Output = !` cannot be written on stable Rust.
@@ -246,7 +264,6 @@ impl<'a> Weaver<'a> {
                 .attributes
                 .push(parse_quote!(#[allow(clippy::manual_async_fn)]));
         }
-        add_track_caller(self.function);
         future
     }
 }

@@ -9,7 +9,7 @@ use syn::{
     TypeParamBound, parse_quote,
 };
 
-use crate::item::{Function, bare};
+use crate::item::{Function, are_inert, bare};
 
 pub enum Shape {
     /// It returns its value.
@@ -101,6 +101,18 @@ pub fn exact_output(function: &Function) -> Option<Type> {
     super::parameters::mention(written.to_token_stream(), "_")
         .is_none()
         .then(|| written.clone())
+}
+
+/// Whether it is an `async fn` that would mean just the same if it returned `impl Future`.
+pub fn is_plain_async(function: &Function) -> bool {
+    function.signature.asyncness.is_some()
+        && function.signature.abi.is_none()
+        && are_inert(&function.attributes)
+        && exact_output(function).is_some()
+}
+
+pub fn is_named_result(of: &Type) -> bool {
+    last_segment(of).is_some_and(|last| last.ident.to_string().ends_with("Result"))
 }
 
 /// The return type, unless it is `!`.

@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::hub::Hub;
 use super::pulse::WAITS;
 use super::{MonitorError, Pressure, say};
-use crate::recording::{Encoder, Memo, RawBlock, Writer};
+use crate::recording::{Encoder, Memo, RawBlock, SiteJournal, Writer};
 use crate::{Entry, Notice};
 
 /// The blocks that may wait for the disk.
@@ -30,6 +30,7 @@ pub(super) struct Disk {
     hub: &'static Hub,
     path: PathBuf,
     encoder: Encoder,
+    sites: SiteJournal,
     sent_at: Instant,
     jobs: Sender<Job>,
     /// One for each job: an error, with the records that it cost.
@@ -71,6 +72,7 @@ impl Disk {
             hub,
             path,
             encoder: Encoder::default(),
+            sites: SiteJournal::default(),
             sent_at: Instant::now(),
             jobs,
             replies,
@@ -100,13 +102,25 @@ impl Disk {
 
     /// Keeps the file fresh when blocks fill slowly.
     pub fn send_if_old(&mut self) {
+        self.note_sites(false);
         if self.sent_at.elapsed() >= BLOCK_AGE && self.wait_for_backlog(BACKLOG - 1) {
             self.send_block();
         }
     }
 
+    /// Brings the file's table of sites up to date.
+    fn note_sites(&mut self, is_urgent: bool) {
+        while let Some(lines) = self.sites.news(is_urgent) {
+            self.encoder.sites(&lines);
+            if self.encoder.is_full() {
+                self.send_or_skip();
+            }
+        }
+    }
+
     /// Waits until the file has every entry so far.
     pub fn flush(&mut self) -> Result<(), MonitorError> {
+        self.note_sites(true);
         if !self.encoder.is_empty() {
             self.send_or_skip();
         }
@@ -115,6 +129,10 @@ impl Disk {
 
     /// Ends the file. If it lacks records that the views had, this says how many.
     pub fn seal(mut self) -> Result<Option<u64>, MonitorError> {
+        if self.lost.is_some() {
+            self.sites.forget();
+        }
+        self.note_sites(true);
         self.send_block();
         self.send(Job::Seal);
         let sealed = self.wait_for_all();

@@ -94,7 +94,7 @@ impl<S: Subscriber> Layer<S> for Collect {
             self.hub.take(&record.as_record());
             return;
         }
-        if lasts(record.kind) {
+        if record.kind.lasts() {
             self.hub.take(&record.as_record());
             // That was the arguments' text; the result's may follow.
             record.text = None;
@@ -120,7 +120,7 @@ impl<S: Subscriber> Layer<S> for Collect {
         };
         record.outcome = if std::thread::panicking() {
             Outcome::Panicked
-        } else if lasts(record.kind) {
+        } else if record.kind.lasts() {
             Outcome::Returned
         } else {
             Outcome::Ok
@@ -142,9 +142,4 @@ impl Drop for Collect {
             route::remove_layer(id, self.hub);
         }
     }
-}
-
-/// Whether a kind has one record when it begins and another when it finishes.
-fn lasts(kind: Kind) -> bool {
-    matches!(kind, Kind::Activate | Kind::Live | Kind::End | Kind::Action)
 }

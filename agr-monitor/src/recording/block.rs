@@ -22,8 +22,9 @@ pub(super) enum Section {
     Codes,
     Differences,
     Text,
+    Sites,
 }
-const SECTIONS: usize = Section::Text as usize + 1;
+const SECTIONS: usize = Section::Sites as usize + 1;
 
 /// A block that is encoded, but not yet compressed or chained. Dropping it spoils no other.
 #[derive(Default)]
@@ -36,6 +37,7 @@ pub(crate) struct RawBlock {
     pub(super) codes: Vec<u8>,
     pub(super) differences: Vec<u8>,
     pub(super) text: Vec<u8>,
+    pub(super) sites: Vec<u8>,
 }
 
 impl RawBlock {
@@ -57,6 +59,7 @@ impl RawBlock {
             (Section::Codes, &self.codes),
             (Section::Differences, &self.differences),
             (Section::Text, &self.text),
+            (Section::Sites, &self.sites),
         ]);
         let total_bytes = sections.clone().map(|(_, bytes)| bytes.len()).sum();
         if self.entries > ENTRY_LIMIT
@@ -92,6 +95,18 @@ pub(super) struct Sections([Vec<u8>; SECTIONS]);
 impl Sections {
     /// Unpacks the sections up to `last`, and leaves the others empty.
     pub fn unpack(&mut self, payload: &[u8], last: Section) -> Result<(), Malformed> {
+        self.unpack_those(payload, |tag| tag <= last as usize)
+    }
+
+    pub fn unpack_only(&mut self, payload: &[u8], section: Section) -> Result<(), Malformed> {
+        self.unpack_those(payload, |tag| tag == section as usize)
+    }
+
+    fn unpack_those(
+        &mut self,
+        payload: &[u8],
+        is_wanted: impl Fn(usize) -> bool,
+    ) -> Result<(), Malformed> {
         self.0.iter_mut().for_each(Vec::clear);
         let mut input = Input(payload);
         let _ranges = input.bytes()?;
@@ -100,7 +115,7 @@ impl Sections {
             let (tag, length): (usize, usize) = (input.varint()?, input.varint()?);
             let stored = input.bytes()?;
             // Later releases may add sections.
-            let Some(section) = self.0[..=last as usize].get_mut(tag) else {
+            let Some(section) = self.0.get_mut(tag).filter(|_| is_wanted(tag)) else {
                 continue;
             };
             room = room.checked_sub(length).ok_or(Malformed)?;

@@ -119,6 +119,12 @@ impl Encoder {
         }
     }
 
+    /// Adds lines of the table of sites.
+    pub(crate) fn sites(&mut self, lines: &[u8]) {
+        self.count(1, lines.len());
+        self.block.sites.extend_from_slice(lines);
+    }
+
     /// Whether it is time to [`take`](Self::take) the block.
     #[inline]
     pub(crate) fn is_full(&self) -> bool {

@@ -19,6 +19,7 @@ mod reader;
 mod replay;
 mod scanner;
 mod selection;
+mod sites;
 #[cfg(test)]
 mod tests;
 mod wire;
@@ -33,4 +34,6 @@ pub use header::{FORMAT_VERSION, Header};
 pub use integrity::{Finding, Integrity, Problem};
 pub use reader::Recording;
 pub use selection::Selection;
+pub(crate) use sites::SiteJournal;
+pub use sites::{SiteAspect, SiteInfo};
 pub(crate) use writer::Writer;

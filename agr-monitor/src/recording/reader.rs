@@ -94,6 +94,11 @@ impl Recording {
         replay(&self.source, Some(&selection), fold).map_err(|error| self.error(error))
     }
 
+    /// The program's woven functions, whether they fired or not, as far as the file is whole.
+    pub fn sites(&self) -> Result<Vec<super::SiteInfo>, Error> {
+        super::sites::read(&self.source).map_err(|error| Error::new(&self.path, error))
+    }
+
     /// Checks every hash and decodes every block.
     pub fn verify(&self) -> Result<Integrity, Error> {
         struct Ignore;

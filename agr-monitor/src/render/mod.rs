@@ -11,6 +11,7 @@ pub(crate) mod quote;
 mod remarks;
 mod rows;
 mod safe;
+mod sites;
 mod summary;
 mod table;
 mod units;

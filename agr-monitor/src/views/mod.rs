@@ -13,6 +13,7 @@ mod message_stream;
 mod messages;
 mod node;
 mod pattern;
+mod sites;
 mod state;
 mod subject;
 mod summary;
@@ -35,6 +36,7 @@ pub use messages::{MessageRow, MessageStatus, Messages};
 pub(crate) use node::Key;
 pub use node::{Node, NodeKind};
 pub use pattern::group_pattern;
+pub use sites::{SiteFilter, SiteRow, Sites};
 pub use state::{ActionCount, AgentState, PhaseState, Snapshot, State};
 pub use summary::{
     AgentCounts, Gaps, GroupCounts, MessageCounts, Notices, RequestCounts, RoleCounts, Summary,

@@ -113,6 +113,16 @@ pub fn tried<T: Tried>(operand: T, call: &mut Blocking<impl Running>) -> T {
     operand
 }
 
+/// Says whether a way out that a macro hides is a failure, from here on.
+#[inline(always)]
+pub fn failing(call: &mut Blocking<impl Running>, is_failing: bool) {
+    call.running.presume(if is_failing {
+        Outcome::Failed
+    } else {
+        Outcome::Returned
+    });
+}
+
 impl<R: Running> Drop for Blocking<R> {
     #[inline(always)]
     fn drop(&mut self) {

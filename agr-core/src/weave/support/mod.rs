@@ -8,7 +8,7 @@ mod verdict;
 
 pub use super::site::Listed;
 pub use activity::ActivityPlan;
-pub use advice::{Blocking, Deferred, Driven, Plan, Running, conclude, never, run, tried};
+pub use advice::{Blocking, Deferred, Driven, Plan, Running, conclude, failing, never, run, tried};
 pub use agr_macros::actor_method;
 pub use field::set_field;
 pub use inventory::submit;

@@ -1,0 +1,4 @@
+#[agr_macros::test(start_paused)]
+pub fn trade() {}
+
+fn main() {}

@@ -1,0 +1,4 @@
+#[agr_macros::test(flavor = "multi")]
+pub async fn trade() {}
+
+fn main() {}
