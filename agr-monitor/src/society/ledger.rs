@@ -228,18 +228,12 @@ fn track(entry: &Entry<'_>, number: u64, keeps_details: bool) -> Tracked {
         sender: entry.agent,
         conversation: entry.conversation,
         answers: entry.answers,
-        fate: Fate::Pending,
-        reason: None,
         ending: (entry.shape.kind == Kind::Request).then_some(Ending::Pending),
-        why: None,
         peer: entry.peer,
-        has_receiver: true,
         settled_ns: time_ns,
         ended_ns: time_ns,
-        late_ns: 0,
-        replies: 0,
-        remembered: false,
         shape: keeps_details.then(|| entry.shape.clone()),
         place: entry.place.filter(|_| keeps_details).cloned(),
+        ..Tracked::VACANT
     }
 }

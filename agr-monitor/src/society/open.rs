@@ -15,8 +15,9 @@ const FEWEST_SLOTS: usize = 64;
 /// that their id names, with no hashing. One that is still open when its slot is needed moves to a map.
 #[derive(Debug)]
 pub(super) struct OpenMessages {
-    /// A power of two of them, about as many as there are open messages.
-    slots: Vec<Option<Tracked>>,
+    /// A power of two of them, about as many as there are open messages. A vacant one has no id,
+    /// since emptying an `Option` copies it whole.
+    slots: Vec<Tracked>,
     older: HashMap<MessageId, Tracked>,
     /// No id in `older` is higher.
     highest_older: MessageId,
@@ -34,7 +35,7 @@ impl Default for OpenMessages {
 impl OpenMessages {
     fn with_slots(slots: usize) -> Self {
         Self {
-            slots: vec![None; slots],
+            slots: vec![Tracked::VACANT; slots],
             older: HashMap::default(),
             highest_older: MessageId::NONE,
             count: 0,
@@ -50,7 +51,8 @@ impl OpenMessages {
     #[inline(always)]
     pub fn get(&self, id: MessageId) -> Option<&Tracked> {
         match &self.slots[self.slot_of(id)] {
-            Some(message) if message.id == id => Some(message),
+            _ if id == MessageId::NONE => None,
+            message if message.id == id => Some(message),
             _ if id > self.highest_older => None,
             _ => self.older.get(&id),
         }
@@ -60,8 +62,8 @@ impl OpenMessages {
     #[inline(always)]
     pub fn find(&mut self, id: MessageId) -> Option<Slot> {
         let slot = self.slot_of(id);
-        let is_there = self.slots[slot].as_ref().is_some_and(|it| it.id == id);
-        (is_there || self.bring_back(id)).then_some(Slot(slot))
+        let is_open = id != MessageId::NONE && (self.slots[slot].id == id || self.bring_back(id));
+        is_open.then_some(Slot(slot))
     }
 
     #[inline(always)]
@@ -75,7 +77,7 @@ impl OpenMessages {
         message.map(|it| self.place(id, || it)).is_some()
     }
 
-    /// Opens a message whose id is not open. It is made in its slot, which saves copying it.
+    /// Opens a message whose id is set and not open. It is made in its slot, which saves copying it.
     #[inline(always)]
     pub fn insert(&mut self, id: MessageId, make: impl FnOnce() -> Tracked) -> Slot {
         let slots = self.slots.len();
@@ -91,10 +93,10 @@ impl OpenMessages {
     #[inline(always)]
     fn place(&mut self, id: MessageId, make: impl FnOnce() -> Tracked) -> Slot {
         let slot = self.slot_of(id);
-        if self.slots[slot].is_some() {
+        if self.slots[slot].id != MessageId::NONE {
             self.evict(slot);
         }
-        self.slots[slot].get_or_insert_with(make);
+        self.slots[slot] = make();
         Slot(slot)
     }
 
@@ -105,7 +107,7 @@ impl OpenMessages {
         for message in old
             .older
             .into_values()
-            .chain(old.slots.into_iter().flatten())
+            .chain(old.slots.into_iter().filter(|it| it.id != MessageId::NONE))
         {
             self.place(message.id, || message);
         }
@@ -114,16 +116,15 @@ impl OpenMessages {
 
     #[inline(never)]
     fn evict(&mut self, slot: usize) {
-        if let Some(message) = self.slots[slot].take() {
-            self.highest_older = self.highest_older.max(message.id);
-            self.older.insert(message.id, message);
-        }
+        let message = mem::replace(&mut self.slots[slot], Tracked::VACANT);
+        self.highest_older = self.highest_older.max(message.id);
+        self.older.insert(message.id, message);
     }
 
     #[inline(always)]
     pub fn close(&mut self, slot: Slot) {
-        // Assigning `None` would copy a whole slot.
-        self.slots[slot.0].take();
+        let message = &mut self[slot];
+        (message.id, message.shape, message.place) = (MessageId::NONE, None, None);
         self.count -= 1;
     }
 
@@ -134,7 +135,8 @@ impl OpenMessages {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = &Tracked> {
-        self.slots.iter().flatten().chain(self.older.values())
+        let newer = self.slots.iter().filter(|it| it.id != MessageId::NONE);
+        newer.chain(self.older.values())
     }
 }
 
@@ -147,14 +149,14 @@ impl Index<Slot> for OpenMessages {
 
     #[inline(always)]
     fn index(&self, slot: Slot) -> &Tracked {
-        self.slots[slot.0].as_ref().expect("it was just found")
+        &self.slots[slot.0]
     }
 }
 
 impl IndexMut<Slot> for OpenMessages {
     #[inline(always)]
     fn index_mut(&mut self, slot: Slot) -> &mut Tracked {
-        self.slots[slot.0].as_mut().expect("it was just found")
+        &mut self.slots[slot.0]
     }
 }
 

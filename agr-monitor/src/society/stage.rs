@@ -18,7 +18,7 @@ impl Society {
         let open: Vec<_> = self.open_messages().map(|it| it.id).collect();
         open.into_iter().for_each(|id| self.ledger.open.remove(id));
         for message in messages {
-            if !self.is_open(message.id) {
+            if message.id.some().is_some() && !self.is_open(message.id) {
                 self.ledger.open.insert(message.id, || message);
             }
         }

@@ -128,6 +128,29 @@ pub struct Tracked {
 }
 
 impl Tracked {
+    /// No message at all.
+    pub(super) const VACANT: Self = Self {
+        number: 0,
+        id: MessageId::NONE,
+        time_ns: 0,
+        sender: AgentId::HOST,
+        conversation: MessageId::NONE,
+        answers: MessageId::NONE,
+        fate: Fate::Pending,
+        reason: None,
+        ending: None,
+        why: None,
+        peer: AgentId::HOST,
+        has_receiver: true,
+        settled_ns: 0,
+        ended_ns: 0,
+        late_ns: 0,
+        replies: 0,
+        remembered: false,
+        shape: None,
+        place: None,
+    };
+
     /// Whom it was for; nobody if it was refused before a receiver was found, or the platform does not say.
     #[inline]
     pub fn receiver(&self) -> Option<AgentId> {
