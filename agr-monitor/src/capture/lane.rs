@@ -15,6 +15,7 @@ use crate::{Place, Shape};
 /// The records that a thread can be ahead of the collector.
 pub(super) const SLOTS: usize = 16 * 1024;
 const EXTRAS: usize = 8 * 1024;
+const CLAIMED: usize = 32;
 
 pub(super) struct Lane {
     slots: Producer<Slot>,
@@ -108,7 +109,17 @@ impl Lane {
         });
         debug_assert!(pushed.is_ok());
         self.room -= 1;
+        if self.room.is_multiple_of(CLAIMED) {
+            self.claim_ahead();
+        }
         known_shape.is_none()
+    }
+
+    /// Writes blanks to the next slots, so that their cache lines come back from the collector
+    /// together. One by one, each would hold up the sender's next lock.
+    #[inline(never)]
+    fn claim_ahead(&mut self) {
+        let _uncommitted = self.slots.write_chunk(self.room.min(CLAIMED));
     }
 
     fn push_extra(&mut self, extra: Extra, tags: &mut Tags) {

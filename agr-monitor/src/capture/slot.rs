@@ -7,7 +7,7 @@ use agr_core::{AgentId, MessageId};
 use crate::{Place, Shape};
 
 /// One record in one cache line. What does not fit goes ahead of it, as [`Extra`]s.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 #[repr(align(64))]
 pub(super) struct Slot {
     pub stamp: u64,
