@@ -6,7 +6,7 @@ use std::io;
 use agr_core::{AgentId, Family};
 
 use super::cells_of;
-use super::retell::{Context, Kept};
+use super::retell::{BEFORE_THE_FIRST, Context, Kept};
 use crate::archive::index::{cell_of, messages, remarks, tenures};
 use crate::archive::store::{Fetched, Reader};
 use crate::archive::{Archive, Error, EventQuery, Events, Paging};
@@ -28,19 +28,19 @@ impl Archive {
 
         let limit = Paging::first(query.limit).rows();
         let records = self.records(query, before, limit, &mut remarks)?;
-        let Some((first, last)) = records.first().zip(records.last()) else {
-            return Ok(Events::default());
-        };
+        let [first, last] =
+            [records.first(), records.last()].map(|it| it.map_or(BEFORE_THE_FIRST, |it| it.number));
+        let earlier = (records.len() == limit && first > 1).then_some(first);
         let context = Context {
-            remarks: remarks_on(&records, &mut remarks)?,
+            remarks: remarks_on(&records, earlier.is_none(), &mut remarks)?,
             messages: messages_in(&records, &mut messages)?,
-            tenures: tenures_of(&records, [first.number, last.number], &mut tenures)?,
+            tenures: tenures_of(&records, [first, last], &mut tenures)?,
             cast,
             reasons,
         };
         Ok(Events {
             lines: context.retell(&records, query.agent),
-            earlier: (records.len() == limit && first.number > 1).then_some(first.number),
+            earlier,
         })
     }
 
@@ -118,10 +118,15 @@ fn others_about(
 /// By record.
 fn remarks_on(
     records: &[Kept],
+    is_first_page: bool,
     reader: &mut Reader,
 ) -> io::Result<BTreeMap<u64, Vec<Fetched<{ remarks::COLUMNS }>>>> {
     let mut found = BTreeMap::<_, Vec<_>>::new();
-    let numbers = records.iter().map(|it| it.number).collect();
+    let numbers = records
+        .iter()
+        .map(|it| it.number)
+        .chain(is_first_page.then_some(BEFORE_THE_FIRST))
+        .collect();
     for row in reader.look_up(remarks::RECORD, &numbers)? {
         found
             .entry(row.cells[remarks::RECORD])

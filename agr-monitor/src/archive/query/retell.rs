@@ -84,10 +84,17 @@ pub(super) struct Context {
     pub reasons: Vec<Outcome>,
 }
 
+/// The record that a gap at the very start of a run follows.
+pub(super) const BEFORE_THE_FIRST: u64 = 0;
+
 impl Context {
     /// The lines of the records, or those that are in one agent's log.
     pub fn retell(&self, records: &[Kept], agent: Option<AgentId>) -> Vec<LogLine> {
-        let (mut society, mut all) = (Society::new(), Vec::new());
+        let (mut society, mut opening) = (Society::new(), Log::default());
+        for gap in self.remarks.get(&BEFORE_THE_FIRST).into_iter().flatten() {
+            tell(gap, None, &mut opening, &society);
+        }
+        let mut all = opening.into_lines();
         for record in records {
             let remarks = self.remarks.get(&record.number).map_or(&[][..], |it| it);
             let concerns = |agent| {
