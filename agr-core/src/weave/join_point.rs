@@ -137,19 +137,16 @@ macro_rules! commit {
     (@ $point:expr, $observer:expr $(, $field:ident = $value:expr)*) => {{
         let point: $crate::weave::JoinPoint = $point;
         if $crate::weave::WOVEN && point.is_heard() {
-            point.draft($observer, |draft, observer| {
-                // One statement, so that temporaries in the values outlive the record.
-                $crate::weave::JoinPoint::emit(
-                    &match ($(::core::convert::Into::into($value),)*) {
-                        ($($field,)*) => {
-                            #[allow(unused_mut)]
-                            let mut record = draft;
-                            $(record.$field = $field;)*
-                            record
-                        }
-                    },
-                    observer,
-                );
+            point.draft($observer, #[inline(always)] |draft, observer| {
+                // A `match`, so that temporaries in the values outlive the record.
+                match ($(::core::convert::Into::into($value),)*) {
+                    ($($field,)*) => {
+                        #[allow(unused_mut)]
+                        let mut record = draft;
+                        $(record.$field = $field;)*
+                        $crate::weave::JoinPoint::emit(&record, observer);
+                    }
+                }
             });
         }
     }};
