@@ -4,6 +4,7 @@ mod alone;
 mod aspects;
 mod dashboard;
 mod examples;
+mod golden;
 mod hosting;
 mod kernel;
 mod layers;
