@@ -30,7 +30,7 @@ fn format_1_opens_with_the_counts_that_its_monitor_saw_live() {
         assert_eq!(summary.pointer(path), Some(&json!(count)), "{path}");
     }
 
-    let row = json!(recording.view(Messages::default()).unwrap().rows()[17]).to_string();
+    let row = json!(recording.view(Messages::default()).unwrap().rows().nth(17)).to_string();
     for part in [
         "Provider-2",
         "boat-provider",
