@@ -4,6 +4,8 @@
 //! wakes just one other, that one is *handed* the thread: it is polled next, with its own task's
 //! waker. tokio's workers hold back the last task woken in the same way, but release it in
 //! `block_in_place`, which we cannot see; so a watchdog wakes a receiver that is kept waiting.
+//! While the receiver runs, tokio cannot poll the sender's task; so the watchdog also has a sender
+//! polled elsewhere if its task is kept.
 
 use std::cell::Cell as Local;
 use std::pin::Pin;
@@ -16,6 +18,7 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::runtime::{Handle, RuntimeFlavor};
+use tokio::task::JoinHandle;
 use tokio::task::coop::has_budget_remaining;
 
 use super::cell::{Cell, Sleeper};
@@ -114,6 +117,8 @@ impl Future for Task {
             outer.iter().for_each(|agent| agent.wake(Sleeper::Task));
         }
         let (polled, mut next) = step(&self.0, true);
+        let is_lent = next.is_some() && self.0.kernel.hand_off == Mode::Watched;
+        let _loan = (is_lent && polled.is_pending()).then(|| Loan::new(&self.0));
         for hop in 1..=HOPS {
             let Some(agent) = next else { break };
             if !has_budget_remaining() {
@@ -133,6 +138,24 @@ impl Future for Task {
 impl Drop for Task {
     fn drop(&mut self) {
         let _dropped_unlocked = self.0.body.future.lock().take();
+    }
+}
+
+/// Tells the watchdog, while it lives, that an agent's task is running other agents.
+struct Loan;
+
+impl Loan {
+    #[inline]
+    fn new(lender: &Arc<Cell>) -> Self {
+        WATCHED.with(|slot| slot.lock().lend(lender.clone()));
+        Self
+    }
+}
+
+impl Drop for Loan {
+    #[inline]
+    fn drop(&mut self) {
+        WATCHED.with(|slot| slot.lock().lender.take());
     }
 }
 
@@ -169,12 +192,18 @@ fn step(agent: &Cell, may_hand_on: bool) -> (Poll<()>, Option<Arc<Cell>>) {
     (polled, next)
 }
 
-/// One thread's receiver-in-waiting, where the watchdog can reach it.
+/// The agents that wait for one thread, where the watchdog can reach them.
 #[derive(Default)]
 struct Watched {
     agent: Option<Arc<Cell>>,
     /// It was filled since the watchdog last looked.
     is_fresh: bool,
+    /// Whose task the thread is in, if it runs another agent.
+    lender: Option<Arc<Cell>>,
+    /// The loan began since the watchdog last looked.
+    is_loan_fresh: bool,
+    /// The task that last polled a lender in place of its own.
+    stand_in: Option<JoinHandle<()>>,
     /// The watchdog will look again without being woken.
     is_watched: bool,
 }
@@ -184,8 +213,36 @@ impl Watched {
     fn fill(&mut self, agent: Arc<Cell>) {
         self.agent = Some(agent);
         self.is_fresh = true;
+        self.call_watchdog();
+    }
+
+    #[inline]
+    fn lend(&mut self, lender: Arc<Cell>) {
+        self.lender = Some(lender);
+        self.is_loan_fresh = true;
+        self.call_watchdog();
+    }
+
+    #[inline]
+    fn call_watchdog(&mut self) {
         if !std::mem::replace(&mut self.is_watched, true) {
             WATCHDOG.iter().for_each(Thread::unpark);
+        }
+    }
+
+    /// A lender's wake-ups go to a task that cannot run, so it is polled whether it had one or not.
+    fn relieve_lender(&mut self) {
+        if !std::mem::take(&mut self.is_loan_fresh)
+            && self.stand_in.as_ref().is_none_or(JoinHandle::is_finished)
+        {
+            self.stand_in = self.lender.as_ref().map(|lender| {
+                let agent = lender.clone();
+                lender.kernel.runtime.spawn(async move {
+                    if step(&agent, false).0.is_ready() {
+                        agent.wake(Sleeper::Task);
+                    }
+                })
+            });
         }
     }
 }
@@ -208,7 +265,7 @@ static WATCHDOG: LazyLock<Option<Thread>> = LazyLock::new(|| {
     Some(watchdog.ok()?.thread().clone())
 });
 
-/// Wakes the receivers that have waited a whole period. Says whether to look again.
+/// Gives a turn to the agents that have waited a whole period. Says whether to look again.
 fn look() -> bool {
     let (mut overdue, mut is_busy) = (Vec::new(), false);
     SLOTS.lock().retain(|slot| {
@@ -216,11 +273,13 @@ fn look() -> bool {
             return false;
         };
         let mut slot = slot.lock();
-        slot.is_watched = std::mem::take(&mut slot.is_fresh);
-        is_busy |= slot.is_watched;
-        if !slot.is_watched {
+        let was_filled = std::mem::take(&mut slot.is_fresh);
+        if !was_filled {
             overdue.extend(slot.agent.take());
         }
+        slot.relieve_lender();
+        slot.is_watched = was_filled || slot.lender.is_some();
+        is_busy |= slot.is_watched;
         true
     });
     overdue.iter().for_each(|agent| agent.wake(Sleeper::Task));
