@@ -88,7 +88,8 @@ pub fn log(out: &mut dyn Write, listing: &Listing) -> Result {
     if reading.notices().events_unseen {
         console::remark(
             "note",
-            "what agents logged through `tracing` is not here: the program's subscriber lacked the monitor's layer",
+            "what agents logged through `tracing` may be missing: the program's subscriber lacked the monitor's layer, \
+             or had a global filter that hides INFO",
         );
     }
     Ok(())

@@ -134,7 +134,7 @@ pub enum Notice {
     },
     /// The program was built without this family of join points.
     NotWoven(Family),
-    /// The program's own subscriber lacks the monitor's layer, so what agents logged is not here.
+    /// What agents logged may be missing: a subscriber lacks the monitor's layer, or a global filter hides `INFO`.
     EventsUnseen,
     /// The program's platform does not tell this.
     Unseen(agr_core::Unseen),

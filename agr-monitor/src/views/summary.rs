@@ -146,7 +146,7 @@ pub struct Notices {
     pub sealed: bool,
     /// The families that the program was built without. Their counts say nothing.
     pub not_woven: BTreeSet<Family>,
-    /// What agents logged through `tracing` is not in the run.
+    /// What agents logged through `tracing` may be missing from the run.
     pub events_unseen: bool,
     /// What the program's platform does not tell.
     #[serde(skip_serializing_if = "BTreeSet::is_empty")]
