@@ -59,6 +59,7 @@ pub(crate) fn trouble(edge: &Edge) -> String {
         ("pending", messages.pending),
         ("untracked", messages.untracked),
         ("timed out", edge.requests.timed_out),
+        ("failed", edge.requests.failed),
     ])
 }
 
@@ -77,7 +78,7 @@ pub(crate) fn caption(edge: &Edge) -> String {
 }
 
 pub(crate) fn has_failures(edge: &Edge) -> bool {
-    edge.messages.refused + edge.messages.lost + edge.requests.timed_out > 0
+    edge.messages.refused + edge.messages.lost + edge.requests.timed_out + edge.requests.failed > 0
 }
 
 pub(crate) fn is_dashed(node: &Node) -> bool {
@@ -85,7 +86,7 @@ pub(crate) fn is_dashed(node: &Node) -> bool {
         || matches!(node.kind, NodeKind::Nobody | NodeKind::Unknown)
 }
 
-/// Writes the graph for Graphviz. Unknown agents are dashed; an edge with a refusal, loss or time-out is red.
+/// Writes the graph for Graphviz. Unknown agents are dashed; an edge with a refusal, loss, time-out or failed request is red.
 pub fn dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     writeln!(
         out,
@@ -116,7 +117,7 @@ pub fn dot(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     writeln!(out, "}}")
 }
 
-/// Writes the graph as a Mermaid flowchart. Unknown agents are dashed; an edge with a refusal, loss or time-out is dotted.
+/// Writes the graph as a Mermaid flowchart. Unknown agents are dashed; an edge with a refusal, loss, time-out or failed request is dotted.
 pub fn mermaid(out: &mut dyn Write, graph: &Graph) -> io::Result<()> {
     flowchart(out, graph.nodes(), graph.edges())
 }
@@ -145,4 +146,23 @@ pub(crate) fn flowchart<'a>(
         )?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use agr_core::{Kind, Outcome};
+
+    use super::*;
+    use crate::society::script::Script;
+
+    #[test]
+    fn a_request_whose_reader_died_is_trouble() {
+        let mut run = Script::default();
+        run.request(1, 2, 10);
+        run.receive(2, 10);
+        run.close(Kind::GiveUp, 1, 10, Outcome::Died);
+        let edge = run.view(Graph::by_agent()).edges().next().unwrap();
+        assert_eq!(trouble(&edge), "1 failed");
+        assert!(has_failures(&edge));
+    }
 }

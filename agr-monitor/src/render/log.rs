@@ -129,6 +129,10 @@ pub(crate) fn what(line: &LogLine) -> String {
                 vec![name, text]
             }
             Kind::Kill | Kind::Shutdown => vec![name, peer, label],
+            // A role given at launch is recorded under the function that launched.
+            Kind::CreateGroup | Kind::RequestRole if is_launch(line.function.as_ref()) => {
+                vec![name, role, said("(at launch)")]
+            }
             _ => vec![
                 primitive,
                 role,
@@ -138,6 +142,10 @@ pub(crate) fn what(line: &LogLine) -> String {
         },
     };
     join(" ", parts)
+}
+
+fn is_launch(function: Option<&Name>) -> bool {
+    function.is_some_and(|function| function.starts_with(Kind::Launch.name()))
 }
 
 pub(super) fn outcome(line: &LogLine) -> Cell {
@@ -152,6 +160,7 @@ pub(super) fn outcome(line: &LogLine) -> Cell {
     };
     let parts = match line.ending {
         Some(Ending::Answered) => [Some("answered".into()), took("in"), None],
+        Some(_) if outcome == Outcome::Died => [Some("receiver died".into()), took("after"), None],
         Some(_) => [
             Some(outcome.to_string()),
             took("after"),
@@ -160,4 +169,43 @@ pub(super) fn outcome(line: &LogLine) -> Cell {
         None => [Some(outcome.to_string()), took("in"), None],
     };
     Cell::new(join(" ", parts)).styled(outcome_style(outcome))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::society::script::Script;
+    use crate::views::Log;
+
+    fn table(run: &Script) -> String {
+        let mut out = Vec::new();
+        let lines = run.view(Log::default()).into_lines();
+        let writer = RowWriter::log(&mut out, Layout::default());
+        writer.write_all(lines).unwrap();
+        String::from_utf8(out).unwrap()
+    }
+
+    #[test]
+    fn a_role_given_at_launch_does_not_read_as_a_launch() {
+        let mut run = Script::default();
+        run.add(Kind::CreateGroup, 1)
+            .group("c", "g")
+            .function("launch");
+        run.add(Kind::RequestRole, 1)
+            .group("c", "g")
+            .role("r")
+            .function("launch_many");
+        let table = table(&run);
+        assert!(table.contains("create_group c/g (at launch)"), "{table}");
+        assert!(table.contains("request_role c/g/r (at launch)"), "{table}");
+    }
+
+    #[test]
+    fn a_failed_wait_says_who_died() {
+        let mut run = Script::default();
+        run.request(1, 2, 10);
+        run.close(Kind::GiveUp, 1, 10, Outcome::Died);
+        let table = table(&run);
+        assert!(table.contains("receiver died after 10ns"), "{table}");
+    }
 }
