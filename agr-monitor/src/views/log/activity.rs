@@ -1,6 +1,7 @@
 //! What the log remembers of a living agent between its lines.
 
 use std::collections::BTreeMap;
+use std::collections::hash_map::Entry::Occupied;
 
 use agr_core::{Kind, MessageId, Name, Outcome};
 use foldhash::HashMap;
@@ -27,6 +28,26 @@ struct Calls {
     count: u64,
     /// Unset once two overlap: nothing says which of them ends first.
     since_ns: Option<u64>,
+    /// How many began after each message, and in what capacity.
+    begun: HashMap<MessageId, (u64, Capacity)>,
+}
+
+/// The roles in which something was done.
+#[derive(Clone, Debug)]
+struct Capacity {
+    roles: Vec<Name>,
+    community: Option<Name>,
+    group: Option<Name>,
+}
+
+fn site_of(entry: &Entry<'_>) -> Site {
+    let shape = entry.shape;
+    (
+        shape.kind,
+        shape.function.clone(),
+        shape.file.clone(),
+        shape.line,
+    )
 }
 
 impl Activity {
@@ -49,34 +70,48 @@ impl Activity {
         self.running.clear();
     }
 
-    /// Says in which role an action or an event happened.
-    pub fn place(&self, line: &mut LogLine, cause: MessageId) {
-        let is_cause =
-            |receipt: &&LogLine| cause.some().is_none_or(|id| receipt.message == Some(id));
-        match self
-            .handling
-            .as_ref()
-            .filter(is_cause)
-            .filter(|receipt| !receipt.roles.is_empty())
-        {
-            Some(receipt) => {
-                line.roles.clone_from(&receipt.roles);
-                (line.community, line.group) = (receipt.community.clone(), receipt.group.clone());
+    /// Says in which role an action or an event happened. An action ends in the role that it began in.
+    pub fn place(&mut self, line: &mut LogLine, entry: &Entry<'_>) {
+        let mut capacity = self.capacity(entry.cause);
+        if entry.shape.kind == Kind::Action {
+            // Both of a call's records have the cause that it began with.
+            let calls = self.running.entry(site_of(entry)).or_default();
+            let begun = calls.begun.entry(entry.cause);
+            if entry.shape.outcome == Outcome::Begun {
+                begun.or_insert_with(|| (0, capacity.clone())).0 += 1;
+            } else if let Occupied(mut begun) = begun {
+                begun.get_mut().0 -= 1;
+                capacity = match begun.get() {
+                    (0, _) => begun.remove().1,
+                    (_, shared) => shared.clone(),
+                };
             }
-            None => line.roles = self.held.keys().take(ROLES_SHOWN).cloned().collect(),
+        }
+        (line.roles, line.community, line.group) =
+            (capacity.roles, capacity.community, capacity.group);
+    }
+
+    fn capacity(&self, cause: MessageId) -> Capacity {
+        let is_cause =
+            |receipt: &LogLine| cause.some().is_none_or(|id| receipt.message == Some(id));
+        match &self.handling {
+            Some(receipt) if is_cause(receipt) && !receipt.roles.is_empty() => Capacity {
+                roles: receipt.roles.clone(),
+                community: receipt.community.clone(),
+                group: receipt.group.clone(),
+            },
+            _ => Capacity {
+                roles: self.held.keys().take(ROLES_SHOWN).cloned().collect(),
+                community: None,
+                group: None,
+            },
         }
     }
 
     /// Takes either record of an action or a phase. The second gives its duration.
     pub fn time(&mut self, entry: &Entry<'_>) -> Option<u64> {
-        let shape = entry.shape;
-        let site = (
-            shape.kind,
-            shape.function.clone(),
-            shape.file.clone(),
-            shape.line,
-        );
-        if shape.outcome == Outcome::Begun {
+        let site = site_of(entry);
+        if entry.shape.outcome == Outcome::Begun {
             let calls = self.running.entry(site).or_default();
             calls.count += 1;
             calls.since_ns = (calls.count == 1).then(|| entry.time_ns());
@@ -87,6 +122,9 @@ impl Activity {
             .get_mut(&site)
             .filter(|calls| calls.count > 0)?;
         calls.count -= 1;
+        if calls.count == 0 {
+            calls.begun.clear();
+        }
         Some(entry.time_ns().saturating_sub(calls.since_ns?))
     }
 }

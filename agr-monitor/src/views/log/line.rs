@@ -56,6 +56,7 @@ macro_rules! log_line {
             pub what: Happening,
             /// The role that it sent or received under, or asked about. For an action or an event: the one
             /// that the message being handled came to, else the first 16 that it holds.
+            /// An action ends in the role that it began in.
             #[serde(skip_serializing_if = "Vec::is_empty")]
             pub roles: Vec<Name>,
             $($(#[$doc])* #[serde(skip_serializing_if = "Option::is_none")] pub $field: Option<$type>,)*
@@ -104,7 +105,7 @@ log_line! {
     why: Why,
     /// The last message that the agent had received.
     cause: MessageId,
-    /// The source file.
+    /// The source file. An exit, and what is cleared up in it, has none.
     file: Name,
     /// The line in it.
     line: u32,

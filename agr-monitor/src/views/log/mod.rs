@@ -75,9 +75,7 @@ impl<L: Extend<LogLine>> Log<L> {
             let activity = self.activities.entry(entry.agent).or_default();
             match kind {
                 Kind::Receive if took_effect(entry.shape.outcome) => activity.handle(Some(&line)),
-                Kind::Action | Kind::Event | Kind::Publish => {
-                    activity.place(&mut line, entry.cause)
-                }
+                Kind::Action | Kind::Event | Kind::Publish => activity.place(&mut line, entry),
                 _ if Phase::of(kind).is_some() => activity.handle(None),
                 _ => {}
             }
@@ -227,6 +225,14 @@ fn line_of(entry: &Entry<'_>, society: &Society) -> LogLine {
     // Zero is the host only where there must be a peer.
     let has_peer = entry.peer.some().is_some()
         || (is_send && took_effect(shape.outcome) && entry.message.some().is_some());
+    // No line of the user's calls for an exit, or for the clearing up that is part of it.
+    let has_caller = match shape.kind {
+        Kind::Exit => false,
+        Kind::Retire | Kind::Discard | Kind::GiveUp => {
+            shape.function.as_deref() != Some(Kind::Exit.name())
+        }
+        _ => true,
+    };
     let mut line = LogLine {
         roles: shape.role.iter().cloned().collect(),
         function: shape.function.clone(),
@@ -239,8 +245,8 @@ fn line_of(entry: &Entry<'_>, society: &Society) -> LogLine {
         conversation: entry.conversation.some(),
         answers: entry.answers.some(),
         cause: entry.cause.some(),
-        file: shape.file.clone(),
-        line: shape.line,
+        file: shape.file.clone().filter(|_| has_caller),
+        line: shape.line.filter(|_| has_caller),
         ..LogLine::new(Happening::Did(shape.kind), entry.agent, society)
     };
     match entry.place.map(AsRef::as_ref) {

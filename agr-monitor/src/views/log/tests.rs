@@ -176,3 +176,42 @@ fn the_dead_are_forgotten() {
     let log = run.view(Log::default());
     assert!(!log.activities.contains_key(&AgentId(1)));
 }
+
+#[test]
+fn an_action_ends_in_the_role_that_it_began_in() {
+    let mut run = pair();
+    run.add(Kind::CreateGroup, 1).group("c", "shop");
+    run.add(Kind::CreateGroup, 1).group("c", "sale");
+    run.add(Kind::RequestRole, 2)
+        .group("c", "shop")
+        .role("client");
+    run.add(Kind::Action, 2).outcome(Outcome::Begun);
+    run.add(Kind::RequestRole, 2)
+        .group("c", "sale")
+        .role("buyer");
+    run.send(1, 2, 10).group("c", "sale").peer_role("buyer");
+    run.receive(2, 10);
+    run.add(Kind::Action, 2);
+    run.add(Kind::Event, 2);
+    let mut lines = fields(&run, of("B-1"), &["what", "roles", "group"]);
+    lines.retain(|line| line.starts_with("action") || line.starts_with("event"));
+    let expected = ["action [client]", "action [client]", "event [buyer] sale"];
+    assert_eq!(lines, expected);
+}
+
+#[test]
+fn an_exit_names_no_line_of_the_platform() {
+    let mut run = pair();
+    for (kind, function) in [
+        (Kind::Discard, "purge"),
+        (Kind::Retire, "exit"),
+        (Kind::Discard, "exit"),
+        (Kind::Exit, "exit"),
+    ] {
+        run.add(kind, 1).function(function).source("a.rs", 7);
+    }
+    assert_eq!(
+        fields(&run, of("A-1"), &["what", "file", "line"]),
+        ["launch", "discard a.rs 7", "retire", "discard", "exit"]
+    );
+}
