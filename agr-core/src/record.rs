@@ -4,6 +4,7 @@ use std::fmt::{self, Write as _};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tracing::field::{Field, Visit};
+use tracing_core::callsite::DefaultCallsite;
 
 use crate::kind::with_kinds;
 use crate::weave::Site;
@@ -122,8 +123,36 @@ macro_rules! span_with_fields {
     };
 }
 
+/// A call site that is described as the span's is, and so gets the same answer from every filter.
+macro_rules! twin_with_fields {
+    ($target:literal $level:ident $name:literal $($(#[$doc:meta])* $field:ident: $borrowed:ty => $owned:ty,)*) => {{
+        static TWIN: DefaultCallsite = DefaultCallsite::new(&METADATA);
+        static METADATA: tracing::Metadata<'static> = tracing_core::metadata! {
+            name: $name,
+            target: $target,
+            level: tracing::Level::$level,
+            fields: &[$(stringify!($field),)* "woven"],
+            callsite: &TWIN,
+            kind: tracing_core::Kind::SPAN,
+        };
+        &TWIN
+    }};
+}
+
 macro_rules! spans {
     ($($family:ident $target:literal $level:ident { $($(#[$doc:meta])* $kind:ident = $name:literal,)* })*) => {
+        /// Whether a subscriber may want spans of this kind. It takes one load; trying to make one does not.
+        #[inline(always)]
+        pub(crate) fn is_of_interest(kind: Kind) -> bool {
+            let twin: &'static DefaultCallsite = match kind {
+                $($(Kind::$kind if crate::Family::$family.is_woven() => {
+                    with_fields!(twin_with_fields $target $level $name)
+                })*)*
+                _ => return false,
+            };
+            !twin.interest().is_never()
+        }
+
         /// The record as a span, disabled unless a subscriber wants it.
         pub(crate) fn span(record: &Record<'_>, parent: fn() -> Option<tracing::Id>) -> tracing::Span {
             match record.kind {

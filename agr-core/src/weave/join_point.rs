@@ -122,7 +122,10 @@ pub(super) fn is_heard(kind: Kind, site: &'static Site) -> bool {
 #[inline(always)]
 pub(super) fn may_be_traced(kind: Kind) -> bool {
     let level = kind.family().level();
-    kind.family().is_woven() && level <= STATIC_MAX_LEVEL && level <= LevelFilter::current()
+    kind.family().is_woven()
+        && level <= STATIC_MAX_LEVEL
+        && level <= LevelFilter::current()
+        && record::is_of_interest(kind)
 }
 
 /// Commits one record of a [`JoinPoint`](crate::weave::JoinPoint). Call it before the effect is
