@@ -122,7 +122,9 @@ pub(super) fn is_heard(kind: Kind, site: &'static Site) -> bool {
 #[inline(always)]
 pub(super) fn may_be_traced(kind: Kind) -> bool {
     let level = kind.family().level();
-    kind.family().is_woven()
+    // A constant first, so that even a debug build drops the rest when nothing is woven.
+    WOVEN
+        && kind.family().is_woven()
         && level <= STATIC_MAX_LEVEL
         && level <= LevelFilter::current()
         && record::is_of_interest(kind)
