@@ -121,7 +121,8 @@ pub(super) fn spawn(
             // A view's own actions, if recorded, would feed the view for ever.
             let _muted = attach(&Mute);
             collector.run();
-            // Nobody need wait while the society is freed.
+            // The rings are gone when `finish` returns, but nobody need wait while the society is freed.
+            drop(collector.merge);
             drop(stop);
         })
         .map_err(MonitorError::Thread)?;
